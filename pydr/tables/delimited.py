@@ -1,0 +1,194 @@
+"""Delimited and space-aligned text, plain or compressed."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+
+from pydr.tables.arrow import QueryError, fetch
+from pydr.tables.cells import clean, is_number
+from pydr.tables.layout import Row, find_decimal_mark, find_layout, usual_width
+from pydr.tables.scan import ScannedTable
+from pydr.tables.sql import file_literal, literal, trimmed
+from pydr.tables.table import ReadOptions, TableError
+from pydr.tables.wording import counted
+
+log = logging.getLogger(__name__)
+
+MOST_COLUMNS = 70_000
+_PREVIEW_CELLS = 50_000
+# DuckDB's fastest and strictest settings refuse two kinds of sound file, and say so.
+_SETTING_FOR_REFUSAL = {
+    "quoted new lines": "parallel = false",
+    "reached an invalid state": "strict_mode = false",  # Two kinds of line end.
+}
+_LENIENT = tuple(_SETTING_FOR_REFUSAL.values())
+_WORDS_OF_LINE = r"regexp_extract_all(c0, '\S+')"
+_UNUSED_DELIMITER = "\x1f"
+
+
+class DelimitedTable(ScannedTable):
+    """Cells are read as text, with NULL for one that a short row lacks."""
+
+    def __init__(
+        self,
+        database: duckdb.DuckDBPyConnection,
+        path: Path,
+        name: str,
+        compression: str,
+        options: ReadOptions,
+    ):
+        self.database, self.name = database, name
+        self._settings: list[str] = []
+        self._file = (
+            f"{file_literal(path)}, compression = '{compression}', hive_partitioning = false, "
+            f"encoding = {literal(options.encoding)}, null_padding = true, comment = '', "
+            "quote = '\"'"
+        )
+        try:
+            rows = self._first_rows(options.delimiter)
+        except QueryError as error:
+            raise self._unreadable(error) from error
+        if not usual_width(rows):
+            raise TableError(f"{name} is empty.")
+
+        layout = find_layout(name, rows, options)
+        super().__init__(name, layout.width, layout.header, layout.padding)
+        self.rows_above_data = layout.start
+        # One spare column shows the rows that are too long.
+        self._n_read = max(map(len, rows)) + 1
+        data = rows[layout.start :]
+        self._numbers_in_row_two = {
+            position for row in data[1:2] for position, cell in enumerate(row) if is_number(cell)
+        }
+        self._decimal = options.decimal or find_decimal_mark(data, self._delimiter)
+        if layout.titles:
+            first = self._delimiter.join(layout.titles[0])[:40]
+            log.info(
+                "%s: skipped %s, from %r.", name, counted(len(layout.titles), "title row"), first
+            )
+        if layout.header and options.header is None and any(map(is_number, layout.header)):
+            log.info("%s: took the first row as the header; --no-header makes it data.", name)
+
+    def _first_rows(self, delimiter: str | None) -> list[Row]:
+        rows = self._split(delimiter)
+        if delimiter is not None:
+            return rows
+        if self._delimiter == ",":
+            # DuckDB takes decimal commas for delimiters, and looks for no spaces.
+            lines = [",".join(row) for row in rows]
+            rival = max(";\t| ", key=lambda mark: _numbers([line.split(mark) for line in lines]))
+            if _numbers([line.split(rival) for line in lines]) > _numbers(rows):
+                return self._split(rival)
+        return rows
+
+    def _split(self, delimiter: str | None) -> list[Row]:
+        """Adopt `delimiter`, or DuckDB's choice, and return the first rows."""
+        self._aligned = False
+        given = "" if delimiter is None else f", delim = {literal(delimiter)}"
+        [(found, escape, width)] = fetch(
+            self.database,
+            f"SELECT Delimiter, Escape, len(Columns) FROM sniff_csv({self._file}{given}, "
+            "all_varchar = true, strict_mode = false, sample_size = 2048)",
+        )
+        if width > MOST_COLUMNS:
+            raise TableError(
+                f"{self.name} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. "
+                "Each row of the file must be one example."
+            )
+        if delimiter is None and width == 1 and found != ",":
+            # It chose a mark that never occurs. With the usual one, it says what is wrong.
+            return self._split(",")
+        self._delimiter = found
+        self._escape = escape if len(escape) == 1 else '"'
+        limit = min(max(_PREVIEW_CELLS // width, 30), 300)
+        if self._delimiter == " ":
+            lines = self._csv(_UNUSED_DELIMITER, 1, _LENIENT)
+            words = fetch(self.database, f"SELECT {_WORDS_OF_LINE} FROM {lines} LIMIT {limit}")
+            # With quotes, a space may be inside a cell, and each one outside is a delimiter.
+            self._aligned = not any('"' in word for (row,) in words for word in row)
+            if self._aligned:
+                return [row for (row,) in words]
+        cells = self._csv(self._delimiter, width + 1, _LENIENT)
+        rows = fetch(self.database, f"SELECT * FROM {cells} LIMIT {limit}")
+        return [[cell for cell in row if cell is not None] for row in rows]
+
+    def _csv(self, delimiter: str, width: int, settings: Sequence[str]) -> str:
+        columns = ", ".join(f"c{position}: 'VARCHAR'" for position in range(width))
+        # No unquoted cell can be a line end, so an empty cell stays '' and differs from none.
+        arguments = [
+            self._file,
+            f"delim = {literal(delimiter)}, escape = {literal(self._escape)}",
+            "auto_detect = false, header = false, nullstr = '\n', allow_quoted_nulls = false",
+            f"columns = {{{columns}}}",
+            *settings,
+        ]
+        return f"read_csv({', '.join(arguments)})"
+
+    def source(self) -> str:
+        if not self._aligned:
+            return self._csv(self._delimiter, self._n_read, self._settings)
+        cells = ", ".join(f"words[{i + 1}] AS c{i}" for i in range(self._n_read))
+        lines = self._csv(_UNUSED_DELIMITER, 1, self._settings)
+        return f"(SELECT {cells} FROM (SELECT {_WORDS_OF_LINE} AS words FROM {lines}))"
+
+    def number(self, position: int) -> str:
+        cell = f"c{position}"
+        if self._decimal == ",":
+            # A point may then group thousands, so it must not pass for a decimal mark.
+            cell = f"replace({cell}, '.', '!')"
+        if self._decimal != ".":
+            cell = f"replace({cell}, ',', '.')"
+        return f"try_cast({cell} AS DOUBLE)"
+
+    def is_empty(self) -> str:
+        return _are_blank(range(self._n_read))
+
+    def is_misshapen(self, used: set[int]) -> str:
+        last = max([self.width - self.padding - 1, *used])
+        beyond = range(last + 1, self._n_read)
+        return f"c{last} IS NULL OR (c{last + 1} IS NOT NULL AND NOT {_are_blank(beyond)})"
+
+    def recover(self, error: QueryError) -> None:
+        for refusal, setting in _SETTING_FOR_REFUSAL.items():
+            if refusal in str(error) and setting not in self._settings:
+                self._settings.append(setting)
+                return
+        raise self._unreadable(error) from error
+
+    def _unreadable(self, error: QueryError) -> TableError:
+        cause, fix = error.cause, "Correct the file, or name its delimiter with --delimiter."
+        if "not utf-8" in str(error):
+            fix = "Save it as UTF-8, or give --encoding latin-1 or --encoding utf-16."
+        elif "when sniffing" in str(error):
+            cause = "it does not split into rows and cells, as after an unterminated quote"
+        return TableError(f"Cannot read {self.name}: {cause}. {fix}")
+
+    def bad_row(self, row: int, cells: Sequence[str | None], position: int | None) -> TableError:
+        if position is None:
+            present = [cell for cell in cells if cell is not None]
+            return TableError(
+                f"{self.name}, row {row} has {counted(len(present), 'cell')} where the others have "
+                f"{self.width - self.padding}: {self._delimiter.join(present)[:80]!r}. Correct or "
+                "remove the row, and put quotes around a cell that holds the delimiter."
+            )
+        cell = clean(cells[position] or "")
+        advice = ""
+        if is_number(cell):
+            mark = "comma" if "," in cell else "point"
+            advice = f"If a {mark} is this file's decimal mark, give --decimal {mark}. "
+        elif is_number(cell.translate(dict.fromkeys(map(ord, ",. '\u00a0\u202f")))):
+            advice = "Numbers must have no marks between thousands. "
+        elif row == 1 and self.names is None and position in self._numbers_in_row_two:
+            advice = "If this row names the columns, give --header. "
+        return self.not_a_number(row, position, cell, advice)
+
+
+def _numbers(rows: Sequence[Row]) -> int:
+    return sum(is_number(cell) for row in rows for cell in row)
+
+
+def _are_blank(positions: range) -> str:
+    joined = f"concat({', '.join(f'c{position}' for position in positions)})"
+    return f"{trimmed(joined)} = ''"

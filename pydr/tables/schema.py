@@ -1,0 +1,122 @@
+"""Which columns a model was trained on, and how it remembers them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from pydr.tables.table import ReadOptions, Table, TableError, positional_name
+from pydr.tables.wording import counted
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The user's --target and --drop: names or positions from 1."""
+
+    target: str | None = None
+    drop: Sequence[str] = ()
+
+    def resolve(self, table: Table) -> tuple[int | None, set[int]]:
+        target = None if self.target is None else table.find(self.target, "--target")
+        dropped = {table.find(column, "--drop") for column in self.drop}
+        if target is not None and target in dropped:
+            raise TableError(
+                f"{table.describe(target)} of {table.name} is given to both --target and --drop. "
+                "Choose one."
+            )
+        return target, dropped
+
+    def inform(self, options: ReadOptions) -> ReadOptions:
+        named = (*options.named_columns, self.target or "", *self.drop)
+        return replace(options, named_columns=named)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Where one file has the features, in the model's order, and the target."""
+
+    features: list[int]
+    target: int | None
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The training file's columns. Names are None where it had no header."""
+
+    n_features: int
+    feature_names: tuple[str, ...] | None
+    target_position: int
+    target_name: str | None = None
+    dropped_positions: tuple[int, ...] = ()
+    dropped_names: tuple[str, ...] = ()
+
+    @classmethod
+    def of_table(cls, table: Table, choice: Choice) -> Self:
+        target, dropped = choice.resolve(table)
+        width = table.width - table.padding
+        kept = [position for position in range(width) if position not in dropped]
+        if len(kept) < 2 or (target is not None and target >= width):
+            raise TableError(
+                f"{table.name} has {counted(len(kept), 'column')} with values"
+                f"{' after --drop' if dropped else ''}, and needs features and a class. If its "
+                "columns were not told apart, name the delimiter with --delimiter."
+            )
+        target = kept[-1] if target is None else target
+        kept.remove(target)
+        positions = tuple(sorted(position for position in dropped if position < width))
+        names = table.names
+        if names is None:
+            return cls(len(kept), None, target, None, positions)
+        features = tuple(names[position] for position in kept)
+        dropped_names = tuple(names[position] for position in positions)
+        return cls(len(kept), features, target, names[target], positions, dropped_names)
+
+    @classmethod
+    def of_model(cls, model: Any) -> Self:
+        """A model fitted in Python has no notes, and is taken to have had its target last."""
+        names = getattr(model, "feature_names_in_", None)
+        n_features = int(model.n_features_in_)
+        bare = cls(n_features, None if names is None else tuple(map(str, names)), n_features)
+        notes = model.notes_
+        if "target_position" not in notes:
+            return bare
+        return replace(
+            bare,
+            target_position=int(notes["target_position"]) - 1,
+            target_name=notes.get("target"),
+            dropped_positions=tuple(
+                p - 1 for p in json.loads(notes.get("dropped_positions", "[]"))
+            ),
+            dropped_names=tuple(json.loads(notes.get("dropped", "[]"))),
+        )
+
+    def store_in(self, model: Any) -> None:
+        notes = {"target_position": str(self.target_position + 1)}
+        if self.target_name is not None:
+            notes["target"] = self.target_name
+        if self.dropped_positions:
+            notes["dropped_positions"] = json.dumps([p + 1 for p in self.dropped_positions])
+        if self.dropped_names:
+            notes["dropped"] = json.dumps(self.dropped_names, ensure_ascii=False)
+        model.notes_ = {**model.notes_, **notes}
+        if self.feature_names is not None:
+            model.set_feature_names(list(self.feature_names))
+
+    def inform(self, options: ReadOptions) -> ReadOptions:
+        named = (*options.named_columns, self.target_name or "", *self.dropped_names)
+        return replace(options, named_columns=named, model_features=self.feature_names or ())
+
+    @property
+    def width(self) -> int:
+        return self.n_features + 1 + len(self.dropped_positions)
+
+    @property
+    def selection(self) -> Selection:
+        """The columns of the training file itself."""
+        others = {self.target_position, *self.dropped_positions}
+        return Selection([p for p in range(self.width) if p not in others], self.target_position)
+
+    @property
+    def feature_titles(self) -> list[str]:
+        """Names to show, also where the file had none."""
+        return list(self.feature_names or map(positional_name, self.selection.features))

@@ -1,0 +1,20 @@
+"""Counts and lists as messages word them."""
+
+from collections.abc import Sequence
+
+LISTED = 10
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "class")
+    ('1 row', '1,200 classes')
+    """
+    ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}{ending}"
+
+
+def listing(names: Sequence[str]) -> str:
+    """The first few names, quoted so that odd characters show."""
+    shown = ", ".join(repr(name[:80]) for name in names[:LISTED])
+    return shown if len(names) <= LISTED else f"{shown} and {len(names) - LISTED:,} more"

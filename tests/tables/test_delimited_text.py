@@ -1,0 +1,203 @@
+import csv
+import gzip
+import io
+import re
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pydr.tables import TableError
+
+HEADER = "width,height,mass,kind\n"
+BODY = "1.5,-2.25,300.5,ant\n4.5,0.5,6.5,čebela\n7.25,8.5,0.125,ant\n"
+CLEAN = HEADER + BODY
+ROWS = [[1.5, -2.25, 300.5], [4.5, 0.5, 6.5], [7.25, 8.5, 0.125]]
+LABELS = ["ant", "čebela", "ant"]
+NAMES = ("width", "height", "mass")
+
+FORMS = {
+    "clean": lambda text: text,
+    "BOM": lambda text: "\ufeff" + text,
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "mixed line ends": lambda text: text.replace("\n", "\r\n", 2),
+    "no last line end": str.rstrip,
+    "tabs": lambda text: text.replace(",", "\t"),
+    "bars": lambda text: text.replace(",", "|"),
+    "semicolons": lambda text: text.replace(",", ";"),
+    "decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+    "tabs and decimal commas": lambda text: text.replace(",", "\t").replace(".", ","),
+    "quoted decimal commas": lambda text: re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', text),
+    "single spaces": lambda text: text.replace(",", " "),
+    "aligned": lambda text: re.sub(r"([^,\n]+),?", lambda cell: cell[1].rjust(9), text),
+    "aligned decimal commas": lambda text: text.replace(",", "   ").replace(".", ","),
+    "spaces and quotes": lambda text: re.sub(r"(\w{3,})\n", r'"\1"\n', text.replace(",", " ")),
+    "all quoted": lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text),
+    "stray spaces": lambda text: text.replace(",", " , ").replace("\n", " \n"),
+    "trailing separators": lambda text: text.replace("\n", ",,\n"),
+    "empty lines": lambda text: "\n" + text.replace("\n", "\n\n"),
+    "lines of spaces": lambda text: text.replace("\n", "\n  \n"),
+    "lines of separators": lambda text: text.replace("\n", "\n,,,\n"),
+    "title": lambda text: "Insects of 2024\n\n" + text,
+    "title of a spreadsheet": lambda text: "Insects,,,\n,,,\n" + text,
+    "comments": lambda text: "# Exported: 2024-03-21\n# By: a scale\n" + text,
+    "decomposed accents": lambda text: text.replace("č", "c\u030c"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_way_to_save_a_table_reads_the_same(read, write, form):
+    assert read(write(FORMS[form](CLEAN))) == (ROWS, LABELS, NAMES)
+    assert read(write(FORMS[form](BODY))) == (ROWS, LABELS, None)
+    windows = re.sub("\r?\n", "\r\n", FORMS[form](CLEAN))
+    assert read(write(windows)) == (ROWS, LABELS, NAMES)
+
+
+@pytest.mark.parametrize(
+    "above", ["Sizes,,Weights,\n", "Rows,3\n", "A,long,title,in,plain,prose\n"]
+)
+def test_the_header_is_the_row_that_names_every_column(read, write, above):
+    assert read(write(above + CLEAN)) == (ROWS, LABELS, NAMES)
+
+
+def test_skipped_rows_are_reported(read, write, caplog):
+    read(write("Insects\n" + CLEAN + ",,,\n,,,\n1,2,3,\n"))
+    assert "1 title row, from 'Insects'" in caplog.text
+    assert "2 empty rows" in caplog.text
+    assert "1 row without a class" in caplog.text
+
+
+def test_header_may_omit_the_first_column(read, write):
+    path = write(";;; title\n\na,b\n\nGRASS,1,2\nSKY,4,3\n")
+    assert read(path, target="1") == ([[1, 2], [4, 3]], ["GRASS", "SKY"], ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    "header", ["0,1,2,3,4", "0,1,2,3,y", "400,410,420,430,kind", "7,2,5,3,class"]
+)
+def test_header_of_numbers(read, write, header):
+    rows, labels, names = read(write(f"{header}\n5,1,7,2,0\n3,9,4,8,1\n"))
+    assert (len(rows), labels, names) == (2, [0, 1], tuple(header.split(",")[:4]))
+
+
+@pytest.mark.parametrize("first", ["1,2,3,4,a", "?,?,?,?,b", ",,,,b", "9,7,2,1,rare"])
+def test_unusual_first_row_is_still_data(read, write, first):
+    assert len(read(write(f"{first}\n5,1,7,2,a\n3,9,4,8,b\n"))[0]) == 3
+
+
+def test_header_options_overrule(read, write):
+    assert read(write("7,2,k\n5,1,a\n3,9,b\n"), header=True)[2] == ("7", "2")
+    assert len(read(write("0,1,2,3,4\n5,1,7,2,0\n3,9,4,8,1\n"), header=False)[0]) == 3
+
+
+def test_repeated_and_empty_names_are_told_apart(read, write):
+    assert read(write(",a,a,A,k\n1,5,3,4,x\n"))[2] == ("column 1", "a", "a (2)", "A")
+
+
+@pytest.mark.parametrize("cell", ["", "?", "NA", " n/a ", "NaN", "NULL", '""'])
+def test_missing_features(read, write, cell):
+    rows, _, _ = read(write(f"{CLEAN}1,{cell},inf,ant\n"))
+    np.testing.assert_array_equal(rows, [*ROWS, [1, np.nan, np.inf]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "1,tall,3,ant\n", r"row 4, column 2 \('height'\): 'tall' is not.*--drop 2"),
+        ("1,tall,3,ant\n" + BODY, r"row 1, column 2: 'tall' is not a number"),
+        (HEADER + ",,,\n\ncm,cm,g,\n" + BODY, r"row 1, column 1 \('width'\): 'cm'"),
+        (CLEAN + CLEAN, r"row 4, column 1 \('width'\): 'width'"),
+        (CLEAN + "1,2,3\n", r"row 4 has 3 cells where the others have 4"),
+        ("1,2\n" + BODY, r"row 1 has 2 cells"),
+        (CLEAN + "1,2,3,4,ant\n", r"row 4 has 5 cells"),
+        (CLEAN + '1,2,3,"ant\n' + BODY, r"unterminated quote"),
+        (CLEAN + '1,2,"1,234.5",ant\n', r"no marks between thousands"),
+        ("a;b;k\n1,5;2,5;x\n1.234;2,5;y\n", r"'1.234' is not a number.*--decimal point"),
+        ("a\tb\tk\n1,234\t2\tx\n", r"'1,234' is not a number.*--decimal comma"),
+        ("a,b,c,d,e\n" + BODY, r"5 names, but its rows have 4 cells"),
+        ("a:b:k\n1:2:x\n", r"1 column.*--delimiter"),
+        (HEADER, r"no rows with a class"),
+        ("", r"is empty"),
+        ("\n \n", r"is empty"),
+        (CLEAN.encode("utf-16"), r"--encoding utf-16"),
+        (CLEAN.replace("č", "é").encode("latin-1"), r"--encoding latin-1"),
+        (gzip.compress(CLEAN.encode() * 50)[:-30], r"Cannot read"),
+    ],
+    ids=range(19),
+)
+def test_faults_are_named(read, write, text, message):
+    with pytest.raises(TableError, match=message):
+        read(write(text))
+
+
+def test_the_options_that_the_messages_name_work(read, write):
+    assert read(write(CLEAN.encode("utf-16")), encoding="utf-16")[1] == LABELS
+    assert read(write(CLEAN.replace(",", ":")), delimiter=":")[0] == ROWS
+    assert read(write("a\tb\tk\n1,234\t2\tx\n"), decimal=",")[0] == [[1.234, 2]]
+
+
+MANY = 300_000
+LONG = "a,b,k\n" + "".join(f"{row},2,{row % 2}\n" for row in range(MANY))
+
+
+@pytest.mark.parametrize(
+    ("last", "values", "label"),
+    [
+        ("0.5,?,1", [0.5, np.nan], 1),
+        ("1,2,007", [1, 2], "007"),
+        ('1,2,"a,""b"""', [1, 2], 'a,"b"'),
+        ('1,2,"two\nlines"', [1, 2], "two\nlines"),
+        ("1,2,#1\r", [1, 2], "#1"),
+    ],
+)
+def test_odd_last_row_of_a_long_file(read, write, last, values, label):
+    rows, labels, _ = read(write(f"{LONG}{last}\n"))
+    assert [row[0] for row in rows[:-1]] == list(range(MANY))
+    np.testing.assert_array_equal(rows[-1], values)
+    assert labels[-1] == label
+    assert type(labels[0]) is type(label)
+
+
+@pytest.mark.parametrize(("last", "message"), [("1,x,1", "column 2"), ("1,2", "has 2 cells")])
+def test_bad_last_row_of_a_long_file(read, write, last, message):
+    with pytest.raises(TableError, match=f"row {MANY + 1},? {message}"):
+        read(write(f"{LONG}{last}\n"))
+
+
+def test_late_decimal_comma_among_whole_numbers(read, write):
+    assert read(write("a;b;k\n" + "1;2;x\n" * 5000 + "1,5;2;y\n"))[0][-1] == [1.5, 2]
+
+
+def test_late_value_in_a_column_that_began_empty(read, write):
+    with pytest.raises(TableError, match="row 501 has 4 cells"):
+        read(write("1,2,3,\n" * 500 + "1,2,3,a\n"))
+
+
+@pytest.mark.parametrize("name", ["d[1].csv", "d*.csv", "it's.csv", "k=v/d.CSV", "蜂 (2)", "d.gz"])
+def test_file_names_mean_nothing(read, write, name):
+    write("a,b,k\n0,0,decoy\n", "d1.csv")
+    assert read(write(gzip.compress(CLEAN.encode()), name)) == (ROWS, LABELS, NAMES)
+
+
+AWKWARD_TEXT = st.text("ab \"',;\n#=\\|-", min_size=1, max_size=8).map(lambda text: f"x{text}y")
+
+
+@settings(
+    max_examples=60,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(
+    st.lists(st.tuples(st.floats(), st.floats(), st.integers(-9, 9), AWKWARD_TEXT), min_size=1),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_reads_what_the_csv_module_wrote(read, write, rows, delimiter, line_end):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=line_end).writerows([list("abck"), *rows])
+    values, labels, _ = read(write(text.getvalue()))
+    np.testing.assert_array_equal(values, [row[:3] for row in rows])
+    assert labels == [row[3] for row in rows]

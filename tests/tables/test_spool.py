@@ -1,0 +1,40 @@
+import numpy as np
+
+from pydr.tables.chunks import Chunk, gather, regroup
+from pydr.tables.spool import Spool
+
+N_ROWS = 200_000
+
+
+def sorted_rows():
+    numbers = np.arange(N_ROWS)
+    values = np.asfortranarray(np.column_stack([numbers, np.full(N_ROWS, np.nan), numbers / 7]))
+    return Chunk(values, (numbers * 4 // N_ROWS).astype(np.int32))
+
+
+def pieces(rows, size):
+    for start in range(0, N_ROWS, size):
+        yield Chunk(rows.values[start : start + size], rows.codes[start : start + size])
+
+
+def through_spool(workspace, size):
+    spool = Spool(workspace)
+    for piece in pieces(sorted_rows(), size):
+        spool.add(piece)
+    return gather(spool.read(shuffled=True))
+
+
+def test_spool_returns_every_row_mixed_and_always_alike(workspace):
+    values, codes = through_spool(workspace, 70_000)
+    order = np.argsort(values[:, 0])
+    np.testing.assert_array_equal(values[order], sorted_rows().values)
+    np.testing.assert_array_equal(codes[order], sorted_rows().codes)
+    for stretch in codes.reshape(-1, 2000):
+        assert np.bincount(stretch, minlength=4).min() > 400
+    np.testing.assert_array_equal(through_spool(workspace, 30_000).values, values)
+
+
+def test_regrouping_keeps_order_and_sets_the_size():
+    chunks = [chunk.values.copy() for chunk in regroup(pieces(sorted_rows(), 7001), 3, 60_000)]
+    assert list(map(len, chunks)) == [60_000, 60_000, 60_000, 20_000]
+    np.testing.assert_array_equal(np.concatenate(chunks), sorted_rows().values)
