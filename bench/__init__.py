@@ -1,0 +1,1 @@
+"""The benchmark harness: `python -m bench`, described in docs/report.md."""

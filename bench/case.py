@@ -1,0 +1,52 @@
+"""What a run is made of: its settings and its cases."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+SEED = 0
+MAX_VALUES = 100_000_000
+
+
+class Absent(Exception):
+    """A data set, peer or tool that a case needs is not on this machine."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    out: Path
+    quick: bool = False
+    data_dir: Path | None = None
+    data: Path | None = None
+    target: str | None = None
+    drop: tuple[str, ...] = ()
+    max_values: int = MAX_VALUES
+
+    def pick(self, full: T, quick: T) -> T:
+        return quick if self.quick else full
+
+    @property
+    def cache(self) -> Path:
+        folder = self.out / "bench-cache"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+
+@dataclass(frozen=True)
+class Case:
+    """One measurement, `measure(settings, *arguments)`, which gets a process of its own."""
+
+    name: str
+    measure: Callable[..., Json]
+    arguments: tuple[Any, ...] = ()
+    timed: bool = True  # Timed cases have the machine to themselves; the others share its cores.
+
+
+def matches(name: str, *patterns: str) -> bool:
+    """Whether a shell pattern fits the case's name or one of the groups that hold it."""
+    return any(fnmatchcase(name, p) or fnmatchcase(name, f"{p.rstrip('/')}/*") for p in patterns)

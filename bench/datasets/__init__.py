@@ -1,0 +1,1 @@
+"""The data that cases learn from: a data folder's sets, or offline stand-ins for them."""

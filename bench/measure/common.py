@@ -1,0 +1,77 @@
+"""Measurements that several groups of cases make."""
+
+from typing import Any
+
+from sklearn.base import clone
+
+from bench import machine
+from bench.case import Absent, Json, Settings
+from bench.datasets import digits, generated
+from bench.datasets.split import Split
+from bench.peers import fitted, today
+from bench.timing import Job, call, interleave, within
+
+
+def rows_of(settings: Settings, kind: str, features: int, rows: int) -> Split:
+    """Data of a kind, "digits" or "random"."""
+    if kind == "digits":
+        return digits.digits(settings, features, rows)
+    return generated.random_rows(features, rows, settings.pick(10_000, 2_000))
+
+
+def grid(settings: Settings) -> list[tuple[str, int, int]]:
+    """The kind, N and N_L of each cell in which space and time are measured."""
+    widths = settings.pick(
+        {"digits": (*digits.GRIDS, digits.PIXELS), "random": (15, 48, 100, 784)},
+        {"digits": (15, 48, 784), "random": (15, 48)},
+    )
+    return [
+        (kind, features, rows)
+        for kind in widths
+        for features in widths[kind]
+        for rows in settings.pick((1_000, 10_000, 100_000, 1_500_000), (1_000, 10_000))
+        if features * rows <= settings.max_values
+    ]
+
+
+def learning(model: Any, data: Split) -> Job:
+    return call(lambda: clone(model).fit(data.X_train, data.y_train), len(data.y_train))
+
+
+def warm_up(name: str, data: Split) -> None:
+    """Load the classifier's code, so that its pages do not count as the model's."""
+    today.make(name).fit(data.X_train[:20], data.y_train[:20])
+
+
+def race(settings: Settings, data: Split, *names: str, extra: dict[str, Job] | None = None) -> Json:
+    """The named classifiers' accuracy, their one fit, and their time to classify a batch."""
+    field = fitted.contenders(settings, data, *names)
+    jobs = {name: fitted.classifying(name, entry.model, data) for name, entry in field.items()}
+    return data.shape() | {
+        "accuracy": {name: entry.accuracy for name, entry in field.items()},
+        "learning": {name: entry.learning for name, entry in field.items()},
+        "time": interleave(settings, jobs | (extra or {})),
+    }
+
+
+def learning_race(settings: Settings, ours: str, *peers: str) -> Json:
+    """Our repeated fits of Digits-48 beside each peer's single one."""
+    data = digits.headline(settings)
+    once = {name: e.learning for name, e in fitted.contenders(settings, data, *peers).items()}
+    repeated = interleave(settings, {ours: learning(today.make(ours), data)}, patience=4)
+    return data.shape() | {"time": repeated | once}
+
+
+def threads(settings: Settings, name: str) -> Json:
+    if machine.cores() < 2:
+        raise Absent("a second core")
+    data = digits.headline(settings)
+    model = today.make(name).fit(data.X_train, data.y_train)
+    batch = fitted.classifying(name, model, data)
+
+    def classifying(count: int) -> Job:
+        return within(batch, before=call(lambda: model.set_params(n_jobs=count), 0))
+
+    fits = {f"learn, {n}": learning(clone(model).set_params(n_jobs=n), data) for n in (1, 2)}
+    batches = {f"classify, {n}": classifying(n) for n in (1, 2)}
+    return data.shape() | {"time": interleave(settings, fits, 4) | interleave(settings, batches)}

@@ -1,0 +1,89 @@
+"""How the run was made, and what it lacks."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from bench import units
+from bench.case import Json
+from bench.render.blocks import Block, Table, text
+from bench.results import Results
+
+
+def outcome(record: Json) -> str:
+    for status in "failed", "absent":
+        if status in record:
+            return f"{status}: {record[status]}"
+    return "done" if "values" in record else "not run"
+
+
+def opening(results: Results) -> Iterator[Block]:
+    settings = results.record["settings"]
+    yield "# Benchmarks"
+    yield (
+        "Space, time and accuracy of pydr's two classifiers, after chapter 4 of Ivan Drljepan's "
+        "thesis *Classification with distributed representation* (University of Ljubljana, 2013). "
+        "DR is `DRClassifier`, the thesis's method, and Ensemble is `DREnsembleClassifier`. "
+        "N counts features and N_L training rows."
+    )
+    if "table" in settings:
+        yield f"This run measures one table, {text(settings['table']['name'])}."
+    else:
+        yield (
+            "Digits-N stands in for the thesis's BIRDS, which cannot be had: handwritten digits "
+            "as ink counts on a grid of N sectors. Past 60,000 rows, the images repeat with shifts."
+            + " The images are MNIST's."
+            * ("Digits" not in settings["absent"])
+        )
+    if "Digits" in settings["absent"]:
+        yield (
+            "> MNIST is absent, so these digits are scikit-learn's, stretched at random. The "
+            "targets were set for MNIST, and their verdicts here are only a guide."
+        )
+    if settings["quick"]:
+        yield (
+            "> This is a quick run, which checks that everything works. Its sizes are far below "
+            "those that the text names, it repeats little, and it leaves out compiled LightGBM, "
+            "so its figures and verdicts should not be quoted."
+        )
+
+
+def _commits(results: Results) -> str:
+    counts = Counter(record["commit"] for record in results.cases.values())
+    if len(counts) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{commit} ({count} of the cases)" for commit, count in counts.most_common())
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    machine, settings = results.record["machine"], results.record["settings"]
+    hardware = f"{machine['processor']}, {machine['cores']} cores, {units.size(machine['memory'])}"
+    command = "python -m bench" + " --quick" * settings["quick"]
+    command += " --data FILE" if "table" in settings else " --data-dir DIR" * settings["data_dir"]
+    facts = {
+        "Machine": f"{hardware}, {machine['system']}",
+        "Kernels": f"pydr: {machine['kernel']}; BLAS: {', '.join(machine['blas']) or 'default'}",
+        "Compiler": machine["compiler"] or "absent",
+        "Versions": ", ".join(f"{name} {version}" for name, version in machine["versions"].items()),
+        "Commit": _commits(results),
+        "Date": ", ".join(sorted({record["date"] for record in results.cases.values()})),
+        "Seed": settings["seed"],
+    }
+    rows = [["Command", f"`{command}`"], *([name, text(fact)] for name, fact in facts.items())]
+    yield Table("The run", ["", ""], rows, (0, 1))
+    yield (
+        "Each case runs in a fresh process, and a timed one has the machine to itself. Contenders "
+        "take turns, on one thread each, for up to nine rounds after a warm-up; a slow one stops "
+        "after three, or fewer if a round takes seconds. A time is the median, and ± is half the "
+        "distance between the quartiles. Peers have their defaults, and each one's long fit is "
+        "made and timed once. Peers that take long for a row (kNN, the bit vectors) are timed on "
+        "fewer rows. Nothing is timed under memray."
+    )
+    lacking = [
+        [kind, "absent: " + text(", ".join(names))] for kind, names in settings["absent"].items()
+    ]
+    lacking += [
+        [text(name), text(outcome(results.cases.get(name, {})))]
+        for name in results.record["planned"]
+        if name not in results
+    ]
+    yield Table("Not in this report", ["What", "Why"], lacking, (0, 1))

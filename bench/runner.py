@@ -1,0 +1,96 @@
+"""Runs cases, each in a fresh process, so that a crash costs one case and no heap is inherited."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any
+
+from bench import machine
+from bench.case import Absent, Case, Json, Settings
+
+# Processes fork from a server that has imported these once and has done nothing else.
+PRELOADED = ["bench.catalogue", "bench.runner", "lightgbm", "faiss"]
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+
+
+def _measure(case: Case, settings: Settings, outcome: Connection) -> None:
+    # Peers at their defaults warn of slow convergence, merged bins and rare classes.
+    warnings.simplefilter("ignore")
+    try:
+        outcome.send({"values": case.measure(settings, *case.arguments)})
+    except Absent as reason:
+        outcome.send({"absent": str(reason)})
+    except Exception as error:
+        summary = f"{type(error).__name__}: {error}".partition("\n")[0]
+        outcome.send({"failed": summary, "traceback": traceback.format_exc()})
+    except KeyboardInterrupt:
+        pass  # The run's own process reports it.
+
+
+def _run(cases: Sequence[Case], settings: Settings, at_once: int) -> Iterator[tuple[Case, Json]]:
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(PRELOADED)
+    waiting = list(reversed(cases))
+    running: dict[Any, tuple[Case, Any, float, Json]] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_once:
+                case = waiting.pop()
+                stamp = {"commit": machine.commit(), "date": f"{datetime.now(UTC):%Y-%m-%d}"}
+                receiver, sender = context.Pipe(duplex=False)
+                process = context.Process(target=_measure, args=(case, settings, sender))
+                process.start()
+                sender.close()
+                running[receiver] = case, process, time.perf_counter(), stamp
+            finished: list[Any] = wait(list(running))
+            for receiver in finished:
+                case, process, start, stamp = running.pop(receiver)
+                try:
+                    outcome = receiver.recv()
+                except EOFError:
+                    outcome = None
+                process.join()
+                died = {"failed": f"its process ended with status {process.exitcode}"}
+                yield case, (outcome or died) | stamp | {"seconds": time.perf_counter() - start}
+    finally:
+        for _, process, _, _ in running.values():
+            process.kill()
+
+
+def run(cases: Sequence[Case], settings: Settings) -> Iterator[tuple[Case, Json]]:
+    """Yield each case with its record as it ends: the untimed on all cores, then the timed."""
+    os.environ.update(ONE_THREAD)
+    # The largest untimed cases need about 4 GB each.
+    at_once = max(1, min(machine.cores(), machine.memory() // 6_000_000_000))
+    yield from _run([case for case in cases if not case.timed], settings, at_once)
+    yield from _run([case for case in cases if case.timed], settings, 1)
+
+
+def _tracked(settings: Settings, capture: Path, measure: Callable[..., Json], *rest: Any) -> Json:
+    import memray
+
+    with memray.Tracker(capture, native_traces=True):
+        return measure(settings, *rest)
+
+
+def flame_graph(case: Case, settings: Settings, page: Path) -> Json:
+    """Run the case under memray and write its flame graph. The record's timings are void."""
+    capture = settings.cache / "flamegraph.bin"
+    capture.unlink(missing_ok=True)
+    tracked = Case(case.name, _tracked, (capture, case.measure, *case.arguments))
+    [(_, record)] = run([tracked], settings)
+    if "values" in record:
+        draw = [sys.executable, "-m", "memray", "flamegraph", "--force", "--output", str(page)]
+        subprocess.run([*draw, str(capture)], check=True, stdout=subprocess.DEVNULL)
+        capture.unlink()
+    return record

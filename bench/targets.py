@@ -1,0 +1,257 @@
+"""The project's targets, and how each one's figure follows from the raw results."""
+
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean
+
+from bench import units
+from bench.case import Json
+from bench.datasets.collections import HELD_OUT, KNOWN
+from bench.peers.today import COMPILED, EARLY_MLP
+from bench.results import Results
+from bench.stats import per_row
+
+Reading = tuple[float, str]  # The figure, and what it was computed from.
+COMPARISONS = {"≥": operator.ge, "≤": operator.le, ">": operator.gt}
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    cases: str  # A name, or patterns with spaces between, which `read` receives.
+    read: Callable[[Results, str], Reading]  # Raises KeyError where something was not measured.
+    comparison: str
+    goal: float
+    is_ratio: bool = True
+
+    def met_by(self, figure: float) -> bool:
+        return bool(COMPARISONS[self.comparison](figure, self.goal))
+
+
+Reader = Callable[[Results, str], Reading]
+
+
+def bound(cell: Json) -> int:
+    """The thesis's worst case for the model's size, in bytes."""
+    return int((cell["features"] - 1) * cell["rows"] * 8)
+
+
+def _ratio(time: Json, over: str, under: str) -> Reading:
+    above, below = (f"{name}: {units.row_time(time[name])}" for name in (over, under))
+    return per_row(time[over]) / per_row(time[under]), f"{above}; {below}"
+
+
+def _worst(readings: Iterable[Reading]) -> Reading:
+    if found := list(readings):
+        return max(found)
+    raise KeyError
+
+
+def _versus(ours: str, *peers: str) -> Reader:
+    """The time a row of the fastest of `peers`, over that of `ours`."""
+
+    def read(results: Results, case: str) -> Reading:
+        time = results[case]["time"]
+        return _ratio(time, min(peers, key=lambda peer: per_row(time[peer])), ours)
+
+    return read
+
+
+def _growth(results: Results, case: str) -> Reading:
+    time = results[case]["time"]
+    return _ratio(time, *reversed(time))
+
+
+def _share_of_bound(size: Callable[[Json], int]) -> Reader:
+    def reading(cell: Json) -> Reading:
+        shape = f"{cell['kind']}, N = {cell['features']}, {cell['rows']:,} rows"
+        sizes = f"{units.size(size(cell))} of {units.size(bound(cell))}"
+        return size(cell) / bound(cell), f"{sizes} ({shape})"
+
+    def read(results: Results, cases: str) -> Reading:
+        return _worst(map(reading, results.under(*cases.split()).values()))
+
+    return read
+
+
+def _table_mean(results: Results, names: Iterable[str], measure: str, method: str) -> float:
+    family = "ensemble" if method == "Ensemble" else "peers"
+    return fmean(results[f"tables/{name}/{family}"][measure][method] for name in names)
+
+
+def _mean_accuracy(results: Results, _: str) -> Reading:
+    return _table_mean(results, KNOWN["tables"], "accuracy", "Ensemble"), ""
+
+
+def _held_out_lead(results: Results, _: str) -> Reading:
+    peers = ("Forest", "LightGBM", "MLP", "kNN, scaled")
+    best, name = max((_table_mean(results, HELD_OUT, "accuracy", peer), peer) for peer in peers)
+    ours = _table_mean(results, HELD_OUT, "accuracy", "Ensemble")
+    return ours - best, f"Ensemble: {ours:.4f}; {name}: {best:.4f}"
+
+
+def _log_loss(results: Results, _: str) -> Reading:
+    ours, forest = (
+        _table_mean(results, KNOWN["tables"], "log_loss", name) for name in ("Ensemble", "Forest")
+    )
+    return ours / forest, f"Ensemble: {ours:.3f}; Forest: {forest:.3f}"
+
+
+def _accuracy(results: Results, case: str) -> Reading:
+    others = dict(results[case]["accuracy"])
+    ours = others.pop("Ensemble")
+    return ours, "; ".join(
+        f"{n}: {others[n]:.4f}" for n in ("Forest", "LightGBM", "MLP") if n in others
+    )
+
+
+def _least_rise(results: Results, case: str) -> Reading:
+    curve = results[case]
+    points = zip(curve["rows"], curve["accuracy"]["Ensemble"], strict=True)
+    accuracies = [accuracy for rows, accuracy in points if rows >= 2_000]
+    rise = min(after - before for before, after in pairwise(accuracies))
+    return rise, ", ".join(f"{accuracy:.4f}" for accuracy in accuracies)
+
+
+def _matching_mlp(results: Results, case: str) -> Reading:
+    accuracy = results[case]["accuracy"]
+    last = list(accuracy)[-1]
+    scores = f"accuracy {accuracy['MLP']:.4f} and {accuracy[last]:.4f}"
+    if accuracy[last] < accuracy["MLP"]:
+        return 0, f"no size up to {last} matches the MLP: {scores}"
+    figure, times = _ratio(results[case]["time"], "MLP", last)
+    return figure, f"{times}; {scores}"
+
+
+def _learning_memory(results: Results, case: str) -> Reading:
+    cell = results[case]
+    peak, model, data = cell["rss"]["peak"], cell["own"], cell["data"]
+    sizes = f"RSS rose {units.size(peak)}; model {units.size(model)}; data {units.size(data)}"
+    return (peak - model) / data, sizes
+
+
+def _csv_memory(results: Results, case: str) -> Reading:
+    whole, tenth = results[case]["peak"]["whole"], results[case]["peak"]["tenth"]
+    return whole / tenth, f"{units.size(whole)} and {units.size(tenth)}"
+
+
+def _operations(*pairs: tuple[str, str]) -> Reader:
+    """The worst ratio in the matching cases. A pair names two "operation/contender" timings."""
+
+    def read(results: Results, cases: str) -> Reading:
+        found = results.under(cases).values()
+        return _worst(
+            _labelled(_ratio(cell["time"], *pair), cell["method"])
+            for cell in found
+            for pair in pairs
+        )
+
+    return read
+
+
+def _labelled(reading: Reading, label: str) -> Reading:
+    return reading[0], f"{label}. {reading[1]}"
+
+
+def _time_a_feature(results: Results, case: str) -> Reading:
+    figure, times = _operations(*_pairs("784", "48"))(results, case)
+    return figure * 48 / 784, times
+
+
+def _pairs(over: str, under: str) -> list[tuple[str, str]]:
+    return [(f"{operation}/{over}", f"{operation}/{under}") for operation in ("fit", "predict")]
+
+
+_at_rest = _share_of_bound(lambda cell: cell["rss"]["rest"])
+_file = _share_of_bound(lambda cell: cell["file"])
+_threads = {work: _versus(f"{work}, 2", f"{work}, 1") for work in ("learn", "classify")}
+_DIGITS, _LETTER = "ensemble/classify/digits", "ensemble/classify/letter"
+_FOUR = ("kNN", "Forest", "LightGBM", "MLP")
+_INPUTS = ("float32", "uint8", "int64", "Fortran order", "DataFrame")
+
+# fmt: off
+TARGETS: dict[str, list[Target]] = {
+    "DRClassifier": [
+        Target("Classifying, speed-up over kNN", "dr/classify", _versus("DR", "kNN"), "≥", 500),
+        Target("Classifying, speed-up over HNSW", "dr/classify", _versus("DR", "HNSW"), "≥", 15),
+        Target("Learning, speed-up over building HNSW", "dr/learn", _versus("DR", "HNSW"), "≥", 15),
+        Target("Classifying Digits-24, speed-up over bit vectors",
+               "dr/bit-vectors", _versus("DR", "Bit vectors"), "≥", 1000),
+        Target("Time a row with ten times the training rows", "dr/growth", _growth, "≤", 1.5),
+        Target("Learning, speed-up with two threads", "dr/threads", _threads["learn"], "≥", 1.7),
+        Target("Classifying, speed-up with two threads",
+               "dr/threads", _threads["classify"], "≥", 1.7),
+        Target("RSS of the model over the bound", "dr/memory/digits-48", _at_rest, "≤", 1),
+        *(Target(f"The same on random rows, N = {n}", f"dr/memory/random-{n}", _at_rest, "≤", 3)
+          for n in (48, 100, 784)),
+        Target("Model file over the bound", "dr/memory/digits-48", _file, "≤", 0.5),
+        Target("The same at its worst, on any rows measured", "dr/memory space", _file, "≤", 3),
+    ],
+    "DREnsembleClassifier": [
+        Target("Mean accuracy on the 24 tables", "tables", _mean_accuracy, "≥", 0.875, False),
+        Target("Lead over the best peer on the 8 held-out tables",
+               "tables", _held_out_lead, ">", 0, False),
+        Target("Mean log loss on the 24 tables, over the forest's", "tables", _log_loss, "≤", 1),
+        Target("Accuracy on Hill-Valley",
+               "tables/hill_valley/ensemble", _accuracy, "≥", 0.95, False),
+        Target("Accuracy on Digits-48", _DIGITS, _accuracy, "≥", 0.98, False),
+        Target("Digits-15 from 2,000 rows on: least rise in accuracy at a step",
+               "curves/Digits-15/ensemble", _least_rise, ">", 0, False),
+        Target("Classifying Digits-48, speed-up over forest, LightGBM and HNSW",
+               _DIGITS, _versus("Ensemble", "Forest", "LightGBM", "HNSW"), "≥", 10),
+        Target("Classifying letter, speed-up over forest and LightGBM",
+               _LETTER, _versus("Ensemble", "Forest", "LightGBM"), "≥", 10),
+        *(Target(f"Classifying {name}, speed-up over compiled LightGBM",
+                 case, _versus("Ensemble", COMPILED), "≥", 4)
+          for name, case in (("Digits-48", _DIGITS), ("letter", _LETTER))),
+        Target("Classifying, speed-up over the MLP at its accuracy",
+               "ensemble/views", _matching_mlp, "≥", 2),
+        Target("Learning, speed-up over forest, LightGBM and MLP",
+               "ensemble/learn", _versus("Ensemble", "Forest", "LightGBM", EARLY_MLP), "≥", 3),
+        Target("Classifying, speed-up with two threads",
+               "ensemble/threads", _threads["classify"], "≥", 1.7),
+        Target("Learning, speed-up with two threads",
+               "ensemble/threads", _threads["learn"], "≥", 1.4),
+        Target("Peak memory of learning beyond data and model, over the data's size",
+               "ensemble/memory", _learning_memory, "≤", 1),
+    ],
+    "A large CSV file": [
+        target
+        for method in ("ensemble", "dr")
+        for target in (
+            Target(f"`pydr predict` ({method}): time over DuckDB's reading",
+                   f"csv/{method}", _versus("DuckDB", "pydr predict"), "≤", 2),
+            Target(f"`pydr predict` ({method}): peak memory over that on a tenth of the file",
+                   f"csv/{method}", _csv_memory, "≤", 1.5),
+        )
+    ],
+    "Operations": [
+        *(Target(f"{ours}, `predict` on one row: speed-up over {name}",
+                 "operations/one-row/predict", _versus(ours, *peers), "≥", goal)
+          for ours in ("DR", "Ensemble")
+          for name, peers, goal in (("kNN, forest, LightGBM and MLP", _FOUR, 20),
+                                    ("HNSW", ("HNSW",), 3))),
+        Target("DR, `partial_fit` on one row: speed-up over GaussianNB",
+               "operations/one-row/partial_fit", _versus("DR", "GaussianNB"), "≥", 20),
+        Target("A batch through Python over C++, at worst", "operations/*/batch",
+               _operations(*((f"{operation}/Python", f"{operation}/C++")
+                             for operation in ("fit", "predict", "predict_proba"))), "≤", 1.1),
+        Target("Another dtype, order or a DataFrame over doubles, at worst", "operations/*/inputs",
+               _operations(*(pair for kind in _INPUTS for pair in _pairs(kind, "float64"))),
+               "≤", 1.3),
+        Target("The AVX2 kernel over AVX-512, at worst",
+               "operations/*/kernels", _operations(*_pairs("avx2", "avx512")), "≤", 2),
+        Target("DR with 1,000 classes over 10, at worst",
+               "operations/dr/classes", _operations(*_pairs("1000", "10")), "≤", 10),
+        Target("DR, time a feature at N = 784 over N = 48, at worst",
+               "operations/dr/features", _time_a_feature, "≤", 4),
+        Target("DR, leave-one-out over predicting the same rows", "operations/dr/batch",
+               _operations(("leave_one_out/Python", "leave_one_out/Predicting them")), "≤", 2),
+        *(Target(f"DR, `{operation}` over `fit`", "operations/dr/batch",
+                 _operations((f"{operation}/Python", "fit/Python")), "≤", 3)
+          for operation in ("save", "load")),
+    ],
+}
+# fmt: on
