@@ -1,6 +1,6 @@
 """Query results as NumPy arrays, a batch at a time, through Arrow's C interface."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import duckdb
@@ -13,6 +13,11 @@ from pydr.tables.table import Matrix
 
 class QueryError(OSError):
     """DuckDB's message, whether it came at the start of a query or in the middle of its stream."""
+
+    @property
+    def is_interruption(self) -> bool:
+        """DuckDB catches Ctrl-C itself while it works."""
+        return "interrupted" in str(self).partition("\n")[0].lower()
 
     @property
     def cause(self) -> str:
@@ -59,12 +64,22 @@ class Column:
         return np.frombuffer(self._view.buffer(2), np.float64).reshape(len(self), -1).copy()
 
 
+def as_matrix(columns: Sequence[Column]) -> Matrix:
+    """Columns of doubles, with NaN for NULL. In column order, each is one plain copy."""
+    values = np.empty((len(columns[0]), len(columns)), order="F")
+    for index, column in enumerate(columns):
+        values[:, index] = column.numbers()
+        values[column.nulls(), index] = np.nan
+    return values
+
+
 def stream(
     database: duckdb.DuckDBPyConnection, query: str, **tables: object
 ) -> Iterator[list[Column]]:
     """Run `query` in memory that does not depend on the size of its result."""
     try:
         with database.cursor() as cursor:
+            cursor.execute("SET enable_progress_bar = false")
             for name, table in tables.items():
                 cursor.register(name, table)
             with nanoarrow.c_array_stream(cursor.sql(query)) as batches:

@@ -17,6 +17,7 @@ from pydr.tables.wording import counted
 log = logging.getLogger(__name__)
 
 MOST_COLUMNS = 70_000
+_PREVIEW_ROWS = 300
 _PREVIEW_CELLS = 50_000
 # DuckDB's fastest and strictest settings refuse two kinds of sound file, and say so.
 _SETTING_FOR_REFUSAL = {
@@ -43,8 +44,7 @@ class DelimitedTable(ScannedTable):
         self._settings: list[str] = []
         self._file = (
             f"{file_literal(path)}, compression = '{compression}', hive_partitioning = false, "
-            f"encoding = {literal(options.encoding)}, null_padding = true, comment = '', "
-            "quote = '\"'"
+            f"encoding = {literal(options.encoding)}, comment = '', quote = '\"'"
         )
         try:
             rows = self._first_rows(options.delimiter)
@@ -58,11 +58,8 @@ class DelimitedTable(ScannedTable):
         self.rows_above_data = layout.start
         # One spare column shows the rows that are too long.
         self._n_read = max(map(len, rows)) + 1
-        data = rows[layout.start :]
-        self._numbers_in_row_two = {
-            position for row in data[1:2] for position, cell in enumerate(row) if is_number(cell)
-        }
-        self._decimal = options.decimal or find_decimal_mark(data, self._delimiter)
+        self._first_data = rows[layout.start :]
+        self._decimal = options.decimal or find_decimal_mark(self._first_data, self._delimiter)
         if layout.titles:
             first = self._delimiter.join(layout.titles[0])[:40]
             log.info(
@@ -90,7 +87,8 @@ class DelimitedTable(ScannedTable):
         [(found, escape, width)] = fetch(
             self.database,
             f"SELECT Delimiter, Escape, len(Columns) FROM sniff_csv({self._file}{given}, "
-            "all_varchar = true, strict_mode = false, sample_size = 2048)",
+            f"all_varchar = true, null_padding = true, strict_mode = false, "
+            f"sample_size = {_PREVIEW_ROWS})",
         )
         if width > MOST_COLUMNS:
             raise TableError(
@@ -102,35 +100,55 @@ class DelimitedTable(ScannedTable):
             return self._split(",")
         self._delimiter = found
         self._escape = escape if len(escape) == 1 else '"'
-        limit = min(max(_PREVIEW_CELLS // width, 30), 300)
+        limit = min(max(_PREVIEW_CELLS // width, 30), _PREVIEW_ROWS)
         if self._delimiter == " ":
-            lines = self._csv(_UNUSED_DELIMITER, 1, _LENIENT)
+            lines = self._as_text(_UNUSED_DELIMITER, 1, _LENIENT)
             words = fetch(self.database, f"SELECT {_WORDS_OF_LINE} FROM {lines} LIMIT {limit}")
             # With quotes, a space may be inside a cell, and each one outside is a delimiter.
             self._aligned = not any('"' in word for (row,) in words for word in row)
             if self._aligned:
                 return [row for (row,) in words]
-        cells = self._csv(self._delimiter, width + 1, _LENIENT)
+        return self._preview(width + 1, limit)
+
+    def _preview(self, width: int, limit: int, skip: int = 0) -> list[Row]:
+        cells = self._as_text(self._delimiter, width, [*_LENIENT, f"skip = {skip}"])
         rows = fetch(self.database, f"SELECT * FROM {cells} LIMIT {limit}")
         return [[cell for cell in row if cell is not None] for row in rows]
 
-    def _csv(self, delimiter: str, width: int, settings: Sequence[str]) -> str:
-        columns = ", ".join(f"c{position}: 'VARCHAR'" for position in range(width))
-        # No unquoted cell can be a line end, so an empty cell stays '' and differs from none.
+    def _csv(self, delimiter: str, types: Sequence[str], settings: Sequence[str]) -> str:
+        columns = ", ".join(f"c{position}: '{kind}'" for position, kind in enumerate(types))
         arguments = [
             self._file,
             f"delim = {literal(delimiter)}, escape = {literal(self._escape)}",
-            "auto_detect = false, header = false, nullstr = '\n', allow_quoted_nulls = false",
-            f"columns = {{{columns}}}",
+            f"auto_detect = false, header = false, columns = {{{columns}}}",
             *settings,
         ]
         return f"read_csv({', '.join(arguments)})"
 
+    def _as_text(self, delimiter: str, width: int, settings: Sequence[str]) -> str:
+        # No unquoted cell can be a line end, so an empty cell stays '' and differs from none.
+        nulls = "null_padding = true, nullstr = '\n', allow_quoted_nulls = false"
+        return self._csv(delimiter, ["VARCHAR"] * width, [nulls, *settings])
+
+    def typed_source(self, features: Sequence[int], texts: Sequence[int]) -> str | None:
+        numeric, skip = set(features), self.rows_above_data
+        if self._aligned or numeric & set(texts):
+            return None
+        # DuckDB's skip counts empty lines, which are no rows.
+        if skip and self._preview(self._n_read, 3, skip) != self._first_data[:3]:
+            return None
+        types = ["DOUBLE" if position in numeric else "VARCHAR" for position in range(self.width)]
+        settings = [f"skip = {skip}", f"decimal_separator = '{self._decimal or '.'}'"]
+        source = self._csv(self._delimiter, types, settings)
+        if padding := range(self._last_column({*features, *texts}) + 1, self.width):
+            source += f" WHERE if({_are_blank(padding)}, true, error('unexpected cell'))"
+        return source
+
     def source(self) -> str:
         if not self._aligned:
-            return self._csv(self._delimiter, self._n_read, self._settings)
+            return self._as_text(self._delimiter, self._n_read, self._settings)
         cells = ", ".join(f"words[{i + 1}] AS c{i}" for i in range(self._n_read))
-        lines = self._csv(_UNUSED_DELIMITER, 1, self._settings)
+        lines = self._as_text(_UNUSED_DELIMITER, 1, self._settings)
         return f"(SELECT {cells} FROM (SELECT {_WORDS_OF_LINE} AS words FROM {lines}))"
 
     def number(self, position: int) -> str:
@@ -145,8 +163,11 @@ class DelimitedTable(ScannedTable):
     def is_empty(self) -> str:
         return _are_blank(range(self._n_read))
 
+    def _last_column(self, used: set[int]) -> int:
+        return max([self.width - self.padding - 1, *used])
+
     def is_misshapen(self, used: set[int]) -> str:
-        last = max([self.width - self.padding - 1, *used])
+        last = self._last_column(used)
         beyond = range(last + 1, self._n_read)
         return f"c{last} IS NULL OR (c{last + 1} IS NOT NULL AND NOT {_are_blank(beyond)})"
 
@@ -173,16 +194,21 @@ class DelimitedTable(ScannedTable):
                 f"{self.width - self.padding}: {self._delimiter.join(present)[:80]!r}. Correct or "
                 "remove the row, and put quotes around a cell that holds the delimiter."
             )
-        cell = clean(cells[position] or "")
+        cell = (cells[position] or "").strip(" ")
         advice = ""
-        if is_number(cell):
+        if cell != clean(cell):
+            advice = "It holds an invisible character. "
+        elif is_number(cell):
             mark = "comma" if "," in cell else "point"
             advice = f"If a {mark} is this file's decimal mark, give --decimal {mark}. "
         elif is_number(cell.translate(dict.fromkeys(map(ord, ",. '\u00a0\u202f")))):
             advice = "Numbers must have no marks between thousands. "
-        elif row == 1 and self.names is None and position in self._numbers_in_row_two:
+        elif row == 1 and self.names is None and self._has_number_below(position):
             advice = "If this row names the columns, give --header. "
         return self.not_a_number(row, position, cell, advice)
+
+    def _has_number_below(self, position: int) -> bool:
+        return any(is_number(row[position]) for row in self._first_data[1:2] if position < len(row))
 
 
 def _numbers(rows: Sequence[Row]) -> int:

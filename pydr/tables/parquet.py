@@ -1,6 +1,7 @@
 """Parquet files."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
@@ -30,8 +31,11 @@ class ParquetTable(ScannedTable):
         columns = ", ".join(f"#{position + 1} AS c{position}" for position in range(self.width))
         return f"(SELECT {columns} FROM {self._file})"
 
+    def typed_source(self, features: Sequence[int], texts: Sequence[int]) -> str:
+        return self.source()
+
     def text(self, position: int) -> str:
-        written = f"c{position}::VARCHAR"
+        written = f"coalesce(c{position}::VARCHAR, '')"
         if self._types[position] not in ("FLOAT", "DOUBLE"):
             return written
         # Whole classes are stored as floats wherever one of them is missing.

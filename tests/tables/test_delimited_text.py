@@ -111,6 +111,7 @@ def test_missing_features(read, write, cell):
         (CLEAN + CLEAN, r"row 4, column 1 \('width'\): 'width'"),
         (CLEAN + "1,2,3\n", r"row 4 has 3 cells where the others have 4"),
         ("1,2\n" + BODY, r"row 1 has 2 cells"),
+        (CLEAN + "1,NA,3,ant\n1,2,3,4,NA\n", r"row 5 has 5 cells"),
         (CLEAN + "1,2,3,4,ant\n", r"row 4 has 5 cells"),
         (CLEAN + '1,2,3,"ant\n' + BODY, r"unterminated quote"),
         (CLEAN + '1,2,"1,234.5",ant\n', r"no marks between thousands"),
@@ -125,7 +126,7 @@ def test_missing_features(read, write, cell):
         (CLEAN.replace("č", "é").encode("latin-1"), r"--encoding latin-1"),
         (gzip.compress(CLEAN.encode() * 50)[:-30], r"Cannot read"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_faults_are_named(read, write, text, message):
     with pytest.raises(TableError, match=message):
@@ -164,6 +165,17 @@ def test_odd_last_row_of_a_long_file(read, write, last, values, label):
 def test_bad_last_row_of_a_long_file(read, write, last, message):
     with pytest.raises(TableError, match=f"row {MANY + 1},? {message}"):
         read(write(f"{LONG}{last}\n"))
+
+
+def test_label_that_looks_missing_beside_missing_features(read, write):
+    rows, labels, _ = read(write('a,b,k\n1,NA,NA\n?,2,?\n3,4,"NA"\n'))
+    np.testing.assert_array_equal(rows, [[1, np.nan], [np.nan, 2], [3, 4]])
+    assert labels == ["NA", "?", "NA"]
+
+
+@pytest.mark.parametrize("above", ["\n", "Title\n\n", "\r\n\r\n"])
+def test_header_of_numbers_below_an_empty_line_is_no_row(read, write, above):
+    assert read(write(above + "0,1,2,3,4\n5,1,7,2,0\n3,9,4,8,1\n"))[1] == [0, 1]
 
 
 def test_late_decimal_comma_among_whole_numbers(read, write):
