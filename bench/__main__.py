@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from bench import catalogue, machine, render, runner
-from bench.case import MAX_VALUES, SEED, Case, Json, Settings, matches
+from bench.case import MAX_FOLDS, MAX_VALUES, SEED, Case, Json, Settings, matches
 from bench.results import Results
 
 
@@ -115,6 +115,13 @@ def _measure(cases: list[Case], settings: Settings, results: Results, path: Path
     default=MAX_VALUES,
     show_default=True,
     help="The largest N * N_L in the grids of space and time.",
+)
+@click.option(
+    "--max-folds",
+    type=click.IntRange(min=2),
+    default=MAX_FOLDS,
+    show_default=True,
+    help="The most refits of a forest or an ensemble for one leave-one-out figure.",
 )
 def main(
     out: Path | None,

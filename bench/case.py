@@ -11,6 +11,7 @@ Json = dict[str, Any]
 
 SEED = 0
 MAX_VALUES = 100_000_000
+MAX_FOLDS = 150
 
 
 class Absent(Exception):
@@ -26,6 +27,7 @@ class Settings:
     target: str | None = None
     drop: tuple[str, ...] = ()
     max_values: int = MAX_VALUES
+    max_folds: int = MAX_FOLDS
 
     def pick(self, full: T, quick: T) -> T:
         return quick if self.quick else full

@@ -3,14 +3,28 @@
 from bench.case import Case, Json, Settings
 from bench.datasets import collections, digits
 from bench.datasets import thesis as thesis_sets
-from bench.measure import curves, dr, ensemble, space, tables, thesis
+from bench.measure import (
+    commands,
+    curves,
+    dr,
+    ensemble,
+    operations,
+    own,
+    space,
+    tables,
+    thesis,
+    timegrid,
+    variants,
+)
 from bench.peers import today
 
-GROUPS = (tables, thesis, curves, dr, ensemble, space)
+GROUPS = (timegrid, tables, thesis, curves, dr, ensemble, space, operations, variants, commands)
+OWN_TABLE_GROUPS = (thesis, own)
 
 
 def cases(settings: Settings) -> list[Case]:
-    return [case for group in GROUPS for case in group.cases(settings)]
+    groups = OWN_TABLE_GROUPS if settings.data else GROUPS
+    return [case for group in groups for case in group.cases(settings)]
 
 
 def absent(settings: Settings) -> Json:

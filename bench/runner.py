@@ -80,7 +80,8 @@ def _tracked(settings: Settings, capture: Path, measure: Callable[..., Json], *r
     import memray
 
     with memray.Tracker(capture, native_traces=True):
-        return measure(settings, *rest)
+        values = measure(settings, *rest)
+    return values
 
 
 def flame_graph(case: Case, settings: Settings, page: Path) -> Json:

@@ -11,7 +11,7 @@ from bench.datasets.split import Array, Split
 GRIDS = {15: (5, 3), 24: (6, 4), 35: (7, 5), 48: (8, 6), 63: (9, 7)}
 PIXELS = 784
 IMAGES = 60_000
-SHIFTS = sorted(product(range(-2, 3), repeat=2), key=lambda shift: shift[0] ** 2 + shift[1] ** 2)
+SHIFTS = sorted(product(range(-2, 3), range(-2, 3)), key=lambda s: s[0] ** 2 + s[1] ** 2)
 
 
 def _overlaps(pixels: int, sectors: int) -> Array:

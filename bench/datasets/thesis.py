@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_iris
 
 from bench.case import Settings
-from bench.datasets import digits, generated
+from bench.datasets import digits, generated, own
 from bench.datasets.split import Array, Split
 
 
@@ -40,7 +40,7 @@ SOURCES = {
     "Glass": Source(("glass.data",), has_id=True),
     "Iris": Source(("iris.data",)),
 }
-SMALL = ("BCW", "WDBC", "WPBC", "E.coli", "Glass", "Iris")  # Under 1,000 rows: cross-validated.
+SMALL = ("BCW", "WDBC", "WPBC", "E.coli", "Glass", "Iris")
 BUNDLED = {"WDBC": load_breast_cancer, "Iris": load_iris}
 HILLS_STAND_IN = "Generated-hills"
 
@@ -61,7 +61,14 @@ def hills_name(settings: Settings) -> str:
     return HILLS_STAND_IN if "Hill-Valley" in absent(settings) else "Hill-Valley"
 
 
+def is_small(settings: Settings, name: str) -> bool:
+    """Whether the set is cross-validated: it has under 1,000 rows, and no official split."""
+    return len(own.whole(settings)[1]) < 1_000 if name == own.NAME else name in SMALL
+
+
 def names(settings: Settings) -> list[str]:
+    if settings.data:
+        return [own.NAME]
     present = [name for name in SOURCES if name not in absent(settings)]
     grids = [f"Digits-{features}" for features in digits.GRIDS]
     return list(dict.fromkeys([*grids, hills_name(settings), *present]))
@@ -69,6 +76,8 @@ def names(settings: Settings) -> list[str]:
 
 def whole(settings: Settings, name: str) -> tuple[Array, Array]:
     """All rows of a set that has no official split."""
+    if name == own.NAME:
+        return own.whole(settings)
     if paths := _paths(settings, name):
         return SOURCES[name].read(paths[0])
     bundle = BUNDLED[name]()
@@ -79,6 +88,8 @@ def split(settings: Settings, name: str) -> Split:
     if name.startswith("Digits-"):
         features = int(name.removeprefix("Digits-"))
         return digits.digits(settings, features, settings.pick(digits.IMAGES, 1_000))
+    if name == own.NAME:
+        return own.split(settings)
     if name == HILLS_STAND_IN:
         return generated.hills()
     source = SOURCES[name]

@@ -6,14 +6,16 @@ from sklearn.base import clone
 
 from bench import machine
 from bench.case import Absent, Json, Settings
-from bench.datasets import digits, generated
+from bench.datasets import digits, generated, own
 from bench.datasets.split import Split
 from bench.peers import fitted, today
 from bench.timing import Job, call, interleave, within
 
 
 def rows_of(settings: Settings, kind: str, features: int, rows: int) -> Split:
-    """Data of a kind, "digits" or "random"."""
+    """Data of a kind: "digits", "random", or the user's "table", which has its own shape."""
+    if kind == "table":
+        return own.split(settings)
     if kind == "digits":
         return digits.digits(settings, features, rows)
     return generated.random_rows(features, rows, settings.pick(10_000, 2_000))
@@ -34,8 +36,19 @@ def grid(settings: Settings) -> list[tuple[str, int, int]]:
     ]
 
 
+def batch_rows(settings: Settings) -> int:
+    """The size of the large batch in the table of operations."""
+    return settings.pick(100_000, 2_000)
+
+
 def learning(model: Any, data: Split) -> Job:
-    return call(lambda: clone(model).fit(data.X_train, data.y_train), len(data.y_train))
+    """Fitting an unfitted copy of the model, which leaves no old tables to free on the clock."""
+
+    def run() -> float:
+        fresh = clone(model)
+        return call(lambda: fresh.fit(data.X_train, data.y_train), 0).run()
+
+    return Job(run, len(data.y_train))
 
 
 def warm_up(name: str, data: Split) -> None:
@@ -43,14 +56,13 @@ def warm_up(name: str, data: Split) -> None:
     today.make(name).fit(data.X_train[:20], data.y_train[:20])
 
 
-def race(settings: Settings, data: Split, *names: str, extra: dict[str, Job] | None = None) -> Json:
-    """The named classifiers' accuracy, their one fit, and their time to classify a batch."""
-    field = fitted.contenders(settings, data, *names)
+def race(settings: Settings, data: Split, field: dict[str, fitted.Fitted], **extra: Job) -> Json:
+    """The classifiers' accuracy, their one fit, and their time to classify a batch."""
     jobs = {name: fitted.classifying(name, entry.model, data) for name, entry in field.items()}
     return data.shape() | {
         "accuracy": {name: entry.accuracy for name, entry in field.items()},
         "learning": {name: entry.learning for name, entry in field.items()},
-        "time": interleave(settings, jobs | (extra or {})),
+        "time": interleave(settings, jobs | extra),
     }
 
 

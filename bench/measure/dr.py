@@ -11,7 +11,8 @@ from bench.timing import call, interleave
 
 
 def classify(settings: Settings) -> Json:
-    return common.race(settings, digits.headline(settings), "DR", "kNN", "HNSW")
+    data = digits.headline(settings)
+    return common.race(settings, data, fitted.contenders(settings, data, "DR", "kNN", "HNSW"))
 
 
 def bit_vectors(settings: Settings) -> Json:
@@ -19,7 +20,7 @@ def bit_vectors(settings: Settings) -> Json:
     reference = pydr.reference.BitvectorClassifier().fit(data.X_train, data.y_train)
     few = data.X_test[: settings.pick(200, 20)]  # Each row reads all the vectors anew.
     naive = {"Bit vectors": call(lambda: reference.predict(few), len(few))}
-    return common.race(settings, data, "DR", extra=naive)
+    return common.race(settings, data, fitted.contenders(settings, data, "DR"), **naive)
 
 
 def growth(settings: Settings) -> Json:

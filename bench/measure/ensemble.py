@@ -7,33 +7,33 @@ from bench.case import Case, Json, Settings
 from bench.datasets import collections, digits
 from bench.measure import common, space
 from bench.peers import fitted, today
-from bench.timing import interleave
 
 TREES = ("Forest", "LightGBM", today.COMPILED)
 VIEWS = (4, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96, 128)
 
 
 def classify_digits(settings: Settings) -> Json:
-    field = ("Ensemble", "DR", "kNN", "HNSW", *TREES, "MLP")
-    return common.race(settings, digits.headline(settings), *field)
+    data = digits.headline(settings)
+    names = ("Ensemble", "DR", "kNN", "HNSW", *TREES, "MLP", today.EARLY_MLP)
+    return common.race(settings, data, fitted.contenders(settings, data, *names))
 
 
 def classify_letter(settings: Settings) -> Json:
-    return common.race(settings, collections.load(settings, "tables", "letter"), "Ensemble", *TREES)
+    data = collections.load(settings, "tables", "letter")
+    return common.race(settings, data, fitted.contenders(settings, data, "Ensemble", *TREES))
 
 
 def fewest_views(settings: Settings) -> Json:
-    """Ever larger ensembles, up to the first that is as accurate as the MLP."""
+    """Ever larger ensembles, up to the first that is as accurate as the better of the two MLPs."""
     data = digits.headline(settings)
-    field = fitted.contenders(settings, data, "MLP")
+    mlps = fitted.contenders(settings, data, "MLP", today.EARLY_MLP).values()
+    field = {"MLP": max(mlps, key=lambda entry: entry.accuracy)}
     for views in settings.pick(VIEWS, VIEWS[::3]):
         entry = fitted.fit(today.make("Ensemble").set_params(n_views=views), data)
         field[f"{views} views"] = entry
         if entry.accuracy >= field["MLP"].accuracy:
             break
-    jobs = {name: fitted.classifying(name, entry.model, data) for name, entry in field.items()}
-    accuracy = {name: entry.accuracy for name, entry in field.items()}
-    return data.shape() | {"accuracy": accuracy, "time": interleave(settings, jobs)}
+    return common.race(settings, data, field)
 
 
 def footprint(settings: Settings) -> Json:

@@ -62,7 +62,7 @@ def most_folds(settings: Settings, family: str) -> int | None:
     """Where leave-one-out stops for a family that is slow to refit: it leaves out a few rows."""
     if family == "dr":
         return None
-    return settings.pick(None if family == "simple" else 150, 3)
+    return settings.pick(None if family == "simple" else settings.max_folds, 3)
 
 
 def _splits(settings: Settings, name: str, protocol: str, family: str) -> Iterator[Split]:
@@ -101,7 +101,7 @@ def correct_rows(settings: Settings, name: str, protocol: str, family: str) -> J
 
 def cases(settings: Settings) -> Iterator[Case]:
     for name in thesis.names(settings):
-        protocols = ["2-fold", "LOO"] if name in thesis.SMALL else ["split"]
+        protocols = ["2-fold", "LOO"] if thesis.is_small(settings, name) else ["split"]
         if name == thesis.hills_name(settings):
             protocols.append("first-100")
         for protocol in protocols:

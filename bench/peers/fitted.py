@@ -59,6 +59,13 @@ def contenders(settings: Settings, data: Split, *names: str) -> dict[str, Fitted
     return {name: _fitted(settings, name, data, key) for name in today.installed(*wanted)}
 
 
+def untrained_mlp(data: Split) -> Any:
+    """An MLP after one pass over a few rows. It classifies as fast as a trained one."""
+    few = np.union1d(np.unique(data.y_train, return_index=True)[1], np.arange(200))
+    model = today.make("MLP").set_params(mlpclassifier__max_iter=1)
+    return model.fit(data.X_train[few], data.y_train[few])
+
+
 def classifying(name: str, model: Any, data: Split) -> Job:
     """A batch of 10,000 test rows. kNN gets fewer: it works in blocks of 256 in any case."""
     rows = 2_048 if name.startswith("kNN") else 10_000

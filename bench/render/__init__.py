@@ -7,19 +7,38 @@ from rich.console import Console
 from rich.markdown import Markdown
 
 from bench.case import matches
-from bench.render import curves, page, setup, space, tables, thesis, verdicts
+from bench.render import (
+    claims,
+    curves,
+    operations,
+    page,
+    setup,
+    space,
+    speed,
+    tables,
+    thesis,
+    timegrid,
+    verdicts,
+)
 from bench.render.blocks import Block, Section, Table
 from bench.render.setup import outcome
 from bench.results import Results
 
 __all__ = ["outcome", "show", "write_docs", "write_report"]
 
-SUMMARIES = (Section("Targets", ("dr", "ensemble", "csv", "operations"), verdicts.blocks),)
+SUMMARIES = (
+    Section("The thesis's claims", ("time", "space/digits-*"), claims.blocks),
+    Section("Targets", ("dr", "ensemble", "csv", "operations"), verdicts.blocks),
+)
 DETAILS = (
+    Section("Accuracy against time", tuple(speed.RACES), speed.blocks),
     Section("Space", ("space",), space.blocks),
+    Section("Time", ("time",), timegrid.blocks),
+    Section("The three stages", ("stages",), timegrid.stages),
     Section("Accuracy by the thesis's protocol", ("thesis",), thesis.blocks),
     Section("Learning curves", ("curves",), curves.blocks),
     Section("Accuracy beside today's peers", ("tables", "series"), tables.blocks),
+    Section("Operations", ("operations", "commands"), operations.blocks),
 )
 METHOD = Section("Method", ("*",), setup.blocks)
 BY_CLASS = Section("Accuracy by class", ("thesis",), thesis.by_class)

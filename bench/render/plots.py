@@ -1,6 +1,6 @@
 """The plots' common look."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, NullLocator
 
+from bench.case import Json
 from bench.render.blocks import Plot
 
 # The Okabe-Ito colours, which stay apart for colour-blind readers.
@@ -55,9 +56,27 @@ def logarithmic(axis: Axis, label: str, unit: str = "", ticks: Sequence[float] =
     axis.set_major_formatter(EngFormatter(unit) if unit else plain)
 
 
+def grid_panels(figure: Figure, cells: Sequence[Json]) -> Iterator[tuple[Axes, str, list[Json]]]:
+    """Two cuts through each kind's grid: a panel, the key of its x values, and its cells."""
+    kinds = list(dict.fromkeys(cell["kind"] for cell in cells))
+    unused = iter(panels(figure, 2 * len(kinds), sharey=True))
+    for kind in kinds:
+        own = [cell for cell in cells if cell["kind"] == kind]
+        width = min((cell["features"] for cell in own), key=lambda n: abs(n - 48))
+        rows = max(own, key=lambda cell: (cell["features"], cell["rows"]))["rows"]
+        axes = next(unused)
+        axes.set_title(f"{kind.capitalize()}, N = {width}")
+        logarithmic(axes.xaxis, "Training rows")
+        yield axes, "rows", [cell for cell in own if cell["features"] == width]
+        axes, line = next(unused), [cell for cell in own if cell["rows"] == rows]
+        axes.set_title(f"{kind.capitalize()}, {rows:,} rows")
+        ticks = [n for n in (15, 48, 100, 784) if any(cell["features"] == n for cell in line)]
+        logarithmic(axes.xaxis, "Features", ticks=ticks)
+        yield axes, "features", line
+
+
 def legend_below(figure: Figure, columns: int) -> None:
     """One legend for all panels."""
-    handles = {}
-    for axes in figure.axes:
-        handles |= dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=columns)
+    lines = {str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()}
+    named = [line for label, line in lines.items() if not label.startswith("_")]
+    figure.legend(handles=named, loc="outside lower center", ncols=columns)

@@ -50,7 +50,7 @@ def opening(results: Results) -> Iterator[Block]:
 def _commits(results: Results) -> str:
     counts = Counter(record["commit"] for record in results.cases.values())
     if len(counts) == 1:
-        return next(iter(counts))
+        return str(next(iter(counts)))
     return ", ".join(f"{commit} ({count} of the cases)" for commit, count in counts.most_common())
 
 

@@ -1,5 +1,6 @@
 """DRClassifier's size."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 from matplotlib.figure import Figure
@@ -25,28 +26,20 @@ SERIES: dict[str, tuple[Callable[[Json], float], str, str]] = {
     "kNN's rows": (knn_bytes, plots.ORANGE, ":"),
     "Entries at 8 B": (lambda cell: cell["entries"] * 8, plots.GREEN, "s-"),
     "Own count": (lambda cell: cell["own"], plots.BLUE, "o-"),
-    "RSS at rest": (lambda cell: max(cell["rss"]["rest"], 4_096), plots.SKY, "x"),
+    "RSS at rest": (
+        lambda cell: cell["rss"]["rest"] if cell["rss"]["rest"] > 0 else math.nan,
+        plots.SKY,
+        "x",
+    ),
     "File": (lambda cell: cell["file"], plots.PINK, "^-"),
 }
 
 
 def _draw(figure: Figure, cells: Sequence[Json]) -> None:
-    kinds = list(dict.fromkeys(cell["kind"] for cell in cells))
-    panels = iter(plots.panels(figure, 2 * len(kinds), sharey=True))
-    for kind in kinds:
-        own = [cell for cell in cells if cell["kind"] == kind]
-        widest = max(own, key=lambda cell: (cell["features"], cell["rows"]))
-        width = min((cell["features"] for cell in own), key=lambda n: abs(n - 48))
-        for along, fixed, value, label, title in (
-            ("rows", "features", width, "Training rows", f"N = {width}"),
-            ("features", "rows", widest["rows"], "Features", f"{widest['rows']:,} rows"),
-        ):
-            axes, line = next(panels), [cell for cell in own if cell[fixed] == value]
-            for name, (size, colour, style) in SERIES.items():
-                x, y = [cell[along] for cell in line], [size(cell) for cell in line]
-                axes.plot(x, y, style, color=colour, label=name)
-            axes.set_title(f"{kind.capitalize()}, {title}")
-            plots.logarithmic(axes.xaxis, label, ticks=(15, 48, 200, 784) * (along == "features"))
+    for axes, along, line in plots.grid_panels(figure, cells):
+        for name, (size, colour, style) in SERIES.items():
+            x, y = [cell[along] for cell in line], [size(cell) for cell in line]
+            axes.plot(x, y, style, color=colour, label=name)
     plots.logarithmic(figure.axes[0].yaxis, "Size", "B")
     plots.legend_below(figure, len(SERIES))
 

@@ -44,7 +44,7 @@ _PRINTED = {
     },
 }
 # Figures that it gives in words: accuracy 0.7 of 606 rows, and a result equal to the 2-fold one.
-_IN_WORDS = {
+_IN_WORDS: dict[tuple[str, str], dict[str, float]] = {
     ("Hill-Valley", "first-100"): {"DR": 0.7 * 606},
     ("BCW", "LOO"): {"DR-W": 630, "BAYES": 663},
 }

@@ -44,7 +44,8 @@ def blocks(results: Results) -> Iterator[Block]:
         f"Of {count.total()} targets, {count[MET]} are met and {count[MISSED]} missed{unmeasured}. "
         "Unless a row says otherwise, it is for Digits-48 with 200,000 training rows, in batches "
         "of 10,000 rows of doubles through Python, on one thread. A speed-up over several peers "
-        "is over the fastest of them. The bound is the thesis's (N-1) · N_L · 8 bytes. Times in "
+        "is over the fastest of them, and the MLP to match is the more accurate of those with and "
+        "without early stopping. The bound is the thesis's (N-1) · N_L · 8 bytes. Times in "
         "the last column are for one row."
     )
     yield from found

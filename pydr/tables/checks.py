@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -74,9 +75,9 @@ def point_out_odd_classes(labels: Sequence[str], n_rows: int) -> None:
     spellings = defaultdict(list)
     for label in labels:
         if len(label) > 1:  # As classes, the letters a and A do differ.
-            spellings[label.casefold().rstrip(".")].append(label)
+            spellings[unicodedata.normalize("NFKC", label).casefold().rstrip(".")].append(label)
     if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
         log.warning(
-            "These differ only in letter case or a period, and count as separate classes: %s.",
+            "These count as separate classes, but differ only in letter case or punctuation: %s.",
             listing(alike),
         )

@@ -1,0 +1,133 @@
+"""The command line, as fresh processes on CSV files, beside DuckDB reading the same file."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+import psutil
+
+from bench.case import Case, Json, Settings
+from bench.datasets import collections, digits
+from bench.datasets.split import Array
+from bench.measure import common
+from bench.timing import Job, call, interleave, within
+
+# Summing makes DuckDB parse every cell, which counting would not.
+READ = (
+    "import duckdb, sys; "
+    "duckdb.execute('select sum(columns(*)) from read_csv(?)', [sys.argv[1]]).fetchall()"
+)
+
+
+@dataclass
+class Command:
+    arguments: list[str]
+    peaks: list[int] = field(default_factory=list)  # Each run's highest RSS.
+
+    def run(self) -> float:
+        with tempfile.TemporaryFile("w+") as messages:
+            start, peak = time.perf_counter(), 0
+            process = psutil.Popen(self.arguments, stdout=subprocess.DEVNULL, stderr=messages)
+            while process.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    peak = max(peak, process.memory_info().rss)
+                time.sleep(0.005)
+            seconds = time.perf_counter() - start
+            if process.returncode:
+                messages.seek(0)
+                last = messages.read().strip().rpartition("\n")[2]
+                raise RuntimeError(f"a command ended with status {process.returncode}: {last}")
+        self.peaks.append(peak)
+        return seconds
+
+
+def _pydr(*arguments: object) -> Command:
+    return Command([sys.executable, "-m", "pydr", *map(str, arguments)])
+
+
+def _duckdb(path: Path) -> Command:
+    return Command([sys.executable, "-c", READ, str(path)])
+
+
+def _write_csv(path: Path, X: Array, y: Array) -> Path:
+    pd.DataFrame(X).add_prefix("x").assign(label=y).to_csv(path, index=False)
+    return path
+
+
+def _repeat_rows(source: Path, path: Path, size: int) -> int:
+    """Write a CSV file of at least `size` bytes with the source's rows, and count its rows."""
+    header, _, body = source.read_bytes().partition(b"\n")
+    copies = -(-size // len(body))
+    with path.open("wb") as file:
+        file.writelines([header + b"\n", *[body] * copies])
+    return copies * body.count(b"\n")
+
+
+def large_file(settings: Settings, method: str) -> Json:
+    data, size = (
+        digits.digits(settings, 48, settings.pick(60_000, 2_000)),
+        settings.pick(10**9, 10**7),
+    )
+    with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
+        train, test, whole, tenth, predictions = (
+            Path(folder, f"{name}.csv") for name in ("train", "test", "whole", "tenth", "out")
+        )
+        model = Path(folder, "model.pydr")
+        _write_csv(train, data.X_train.astype(int), data.y_train)
+        _pydr("train", train, "-o", model, "--method", method).run()
+        _write_csv(test, data.X_test.astype(int), data.y_test)
+        rows = _repeat_rows(test, whole, size)
+        _repeat_rows(test, tenth, size // 10)
+        small, large = (_pydr("predict", model, path, "-o", predictions) for path in (tenth, whole))
+        small.run()
+        jobs = {"pydr predict": Job(large.run, rows), "DuckDB": Job(_duckdb(whole).run, rows)}
+        timings = interleave(settings, jobs, patience=5)
+        if (lines := predictions.read_bytes().count(b"\n")) != rows + 1:
+            raise RuntimeError(f"{rows} rows gave {lines} lines of predictions")
+        peak = {"whole": max(large.peaks), "tenth": max(small.peaks)}
+        return {"bytes": whole.stat().st_size, "rows": rows, "peak": peak, "time": timings}
+
+
+def every_operation(settings: Settings, method: str, rows: int) -> Json:
+    """The operations of `operations.every_operation` that have a command."""
+    _, data = collections.long_series(settings, max(rows, 100))
+    with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
+        train = _write_csv(Path(folder, "train.csv"), data.X_train.round(4), data.y_train)
+        test = _write_csv(Path(folder, "test.csv"), data.X_test[:rows].round(4), data.y_test[:rows])
+        model, other = Path(folder, "model.pydr"), Path(folder, "other.pydr")
+        chosen = "--method", method.lower()
+        fit = _pydr("train", train, "-o", model, *chosen)
+        commands = {"predict": _pydr("predict", model, test)}
+        if rows == 1:
+            fit.run()
+            commands["explain"] = _pydr("inspect", model, "--explain", test, "--row", 1)
+        else:
+            commands = {"fit": fit} | commands
+            commands["partial_fit"] = _pydr("train", test, "-o", other, "--update")
+            commands["predict_proba"] = _pydr("predict", model, test, "--proba")
+            commands["load"] = _pydr("inspect", model)
+            if method == "DR":
+                commands["merge"] = _pydr("merge", model, model, "-o", other)
+                commands["leave_one_out"] = _pydr("evaluate", train, "--loo", *chosen)
+        commands["DuckDB"] = _duckdb(test)
+        jobs = {name: Job(command.run, rows) for name, command in commands.items()}
+        if "partial_fit" in jobs:
+            copying = call(lambda: shutil.copy(model, other), 0)
+            jobs["partial_fit"] = within(jobs["partial_fit"], before=copying)
+        return {"method": method, "rows": rows, "time": interleave(settings, jobs, patience=0.5)}
+
+
+def cases(settings: Settings) -> Iterator[Case]:
+    sizes = {"single": 1, "hundred": 100, "batch": common.batch_rows(settings)}
+    for method in settings.pick(("ensemble", "dr"), ("ensemble",)):
+        yield Case(f"csv/{method}", large_file, (method,))
+    for method in settings.pick(("DR", "Ensemble"), ("DR",)):
+        for size in settings.pick(list(sizes), ["batch"]):
+            yield Case(f"commands/{method.lower()}/{size}", every_operation, (method, sizes[size]))

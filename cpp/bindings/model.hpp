@@ -1,0 +1,29 @@
+// The methods that both classifiers have.
+#pragma once
+
+#include <pydr/description.hpp>
+
+#include "convert.hpp"
+
+namespace pydr::python {
+
+template <class Model>
+py::class_<Model> bind_model(py::module_& module, const char* name) {
+    using Unlocked = py::call_guard<py::gil_scoped_release>;
+    py::class_<Model> model(module, name);
+    model.def_property_readonly("features", [](const Model& self) { return self.features(); })
+        .def("classes",
+             [](const Model& self) {
+                 return to_python(released(1, [&](const Execution&) { return self.classes(); }));
+             })
+        .def("class_rows", [](const Model& self) { return self.class_rows(); }, Unlocked())
+        .def("rows", [](const Model& self) { return self.rows(); }, Unlocked())
+        .def("bytes", [](const Model& self) { return self.bytes(); }, Unlocked())
+        .def("description", [](const Model& self) { return self.description(); }, Unlocked())
+        .def("describe", [](Model& self, const Description& text) { self.describe(text); }, Unlocked())
+        .def("predict", query(&Model::predict))
+        .def("predict_proba", query(&Model::predict_proba));
+    return model;
+}
+
+} // namespace pydr::python

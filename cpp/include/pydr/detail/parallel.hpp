@@ -1,0 +1,88 @@
+// Threads live for one call, so that a forked child never inherits a pool without its threads.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <thread>
+#include <vector>
+
+#include "../execution.hpp"
+
+namespace pydr::detail {
+
+constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
+    return divide_up(value, multiple) * multiple;
+}
+
+inline void poll(const Execution& execution) {
+    if (execution.poll) execution.poll();
+}
+
+/// The threads that pay for their start, given the work in steps of a few nanoseconds.
+inline std::size_t threads_for(std::size_t steps, const Execution& execution) {
+    constexpr std::size_t steps_per_thread = 50'000;
+    return std::max<std::size_t>(1, std::min(execution.threads, steps / steps_per_thread));
+}
+
+/// Runs `lead` here and `help` on up to `helpers` more threads. Neither may throw. Fewer threads
+/// start if the system refuses them, so `lead` must be able to finish the work alone.
+template <class Lead, class Help>
+void run_with_helpers(std::size_t helpers, const Lead& lead, const Help& help) {
+    std::vector<std::thread> threads;
+    try {
+        while (threads.size() < helpers) threads.emplace_back(help, threads.size() + 1);
+    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): go on with fewer threads
+    }
+    lead();
+    for (auto& thread : threads) thread.join();
+}
+
+/// Each thread calls `make_worker()` once, for its own scratch memory, and the result with each
+/// task that it takes. The first exception stops the others and is thrown here.
+template <class MakeWorker>
+void for_each_task(std::size_t tasks, std::size_t steps, const Execution& execution,
+                   const MakeWorker& make_worker) {
+    if (tasks == 0) return;
+    std::atomic<std::size_t> next{0};
+    std::atomic<bool> failed{false};
+    std::exception_ptr failure;
+    const auto work = [&](std::size_t thread) {
+        try {
+            auto worker = make_worker();
+            for (std::size_t task = next++; task < tasks && !failed; task = next++) {
+                if (thread == 0 && task > 0) poll(execution);
+                worker(task);
+            }
+        } catch (...) {
+            if (!failed.exchange(true)) failure = std::current_exception();
+        }
+    };
+    run_with_helpers(std::min(tasks, threads_for(steps, execution)) - 1, [&] { work(0); }, work);
+    if (failure) std::rethrow_exception(failure);
+}
+
+/// The same, for tasks that need no scratch memory.
+template <class Task>
+void parallel_for(std::size_t tasks, std::size_t steps, const Execution& execution,
+                  const Task& task) {
+    for_each_task(tasks, steps, execution, [&] { return std::cref(task); });
+}
+
+/// The same, over blocks of rows: the worker gets a first row and a number of rows.
+template <class MakeWorker>
+void for_each_block(std::size_t rows, std::size_t block, std::size_t steps_per_row,
+                    const Execution& execution, const MakeWorker& make_worker) {
+    for_each_task(divide_up(rows, block), rows * steps_per_row, execution, [&] {
+        return [&, worker = make_worker()](std::size_t task) mutable {
+            worker(task * block, std::min(block, rows - task * block));
+        };
+    });
+}
+
+} // namespace pydr::detail

@@ -1,0 +1,77 @@
+// What every model file has around its contents: signature, version, kind, length and checksum.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "bytes.hpp"
+#include "checksum.hpp"
+
+namespace pydr {
+
+inline constexpr std::uint32_t format_version = 1;
+
+namespace detail {
+
+enum class ModelKind : std::uint32_t { classifier = 1, ensemble = 2 }; // NOLINT(*-enum-size)
+
+/// The line ends show a transfer in text mode.
+inline constexpr std::string_view signature = "\x89PYDR\r\n\x1A";
+inline constexpr std::size_t header_bytes = 24;
+inline constexpr std::size_t checksum_bytes = 4;
+
+inline Writer begin_file(ModelKind kind) {
+    Writer writer;
+    writer.array(signature.data(), signature.size());
+    writer.fixed(format_version);
+    writer.fixed(kind);
+    writer.fixed<std::uint64_t>(0);
+    return writer;
+}
+
+inline std::string end_file(Writer writer) {
+    writer.overwrite<std::uint64_t>(header_bytes - 8, writer.written().size() + checksum_bytes);
+    writer.fixed(crc32(writer.written()));
+    return std::move(writer).take();
+}
+
+/// Checks the header, which is the first bytes of a file of `file_size`.
+inline ModelKind read_header(std::string_view start, std::uint64_t file_size) {
+    if (start.empty()) fail("The model file is empty. Pass a file that pydr saved.");
+    if (start.substr(0, signature.size()) != signature.substr(0, start.size())) {
+        fail("This is not a pydr model file. Pass a file that pydr saved.");
+    }
+    Reader reader(start);
+    reader.bytes(signature.size());
+    const auto version = reader.fixed<std::uint32_t>();
+    if (version > format_version) {
+        fail("The model file has format version ", version, ", and this pydr reads up to ",
+             format_version, ". Upgrade pydr; if it is the newest, the file is damaged.");
+    }
+    expect(version > 0, "its version is 0");
+    const auto kind = reader.fixed<ModelKind>();
+    expect(kind == ModelKind::classifier || kind == ModelKind::ensemble, "its kind is unknown");
+    const auto length = reader.fixed<std::uint64_t>();
+    expect(length <= file_size && file_size >= header_bytes + checksum_bytes, "it ends too early");
+    expect(length == file_size, "it is longer than its header says");
+    return kind;
+}
+
+/// Checks a whole file, and returns a reader of its contents.
+inline Reader open_file(std::string_view bytes, ModelKind wanted) {
+    const ModelKind kind = read_header(bytes, bytes.size());
+    const std::string_view covered = bytes.substr(0, bytes.size() - checksum_bytes);
+    expect(Reader(bytes.substr(covered.size())).fixed<std::uint32_t>() == crc32(covered),
+           "its checksum does not match");
+    if (kind != wanted) {
+        fail("The file holds ", kind == ModelKind::ensemble ? "an ensemble" : "a DR classifier",
+             ", not the other kind of model. Open it with pydr::load, which takes either.");
+    }
+    return Reader(covered.substr(header_bytes));
+}
+
+} // namespace detail
+} // namespace pydr

@@ -1,0 +1,91 @@
+// The part of a model file that both kinds share: features, their names, notes and classes.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "../description.hpp"
+#include "../detail/roster.hpp"
+#include "bytes.hpp"
+
+namespace pydr::detail {
+
+inline void check_description(const Description& description, std::size_t features) {
+    const std::size_t names = description.feature_names.size();
+    if (names != 0 && names != features) {
+        fail("Found ", names, " names for ", features, " features. Give one name for each.");
+    }
+}
+
+inline void write_preamble(Writer& writer, std::size_t features, const Description& description,
+                           const Roster& roster) {
+    writer.fixed(static_cast<std::uint32_t>(features));
+    writer.fixed<std::uint8_t>(description.feature_names.empty() ? 0 : 1);
+    writer.fixed<std::uint8_t>(description.names_are_text ? 1 : 0);
+    for (const auto& name : description.feature_names) writer.text(name);
+    writer.fixed(static_cast<std::uint32_t>(description.notes.size()));
+    for (const auto& [key, value] : description.notes) {
+        writer.text(key);
+        writer.text(value);
+    }
+
+    const Classes& classes = *roster.classes();
+    writer.fixed(static_cast<std::uint32_t>(classes.size()));
+    const bool text = classes.size() > 0 && std::holds_alternative<std::string>(classes.labels[0]);
+    writer.fixed<std::uint8_t>(text ? 1 : 0);
+    writer.text(classes.type);
+    for (std::size_t column = 0; column < classes.size(); ++column) {
+        if (text) {
+            writer.text(std::get<std::string>(classes.labels[column]));
+        } else {
+            writer.fixed(std::get<std::int64_t>(classes.labels[column]));
+        }
+        writer.fixed(roster.rows(roster.ids()[column]));
+    }
+}
+
+/// A class's id in the roster is its column.
+struct Preamble {
+    Preamble(Reader& reader, std::size_t class_limit) : features(reader.fixed<std::uint32_t>()) {
+        expect(features >= 1 && features <= max_features, "its features are out of range");
+        if (reader.flag()) description.feature_names.resize(reader.backed(features, 8));
+        description.names_are_text = reader.flag();
+        for (auto& name : description.feature_names) name = reader.text();
+        for (auto notes = reader.fixed<std::uint32_t>(); notes > 0; --notes) {
+            std::string key = reader.text();
+            description.notes[std::move(key)] = reader.text();
+        }
+        read_classes(reader, class_limit);
+    }
+
+    std::size_t features;
+    Description description;
+    Roster roster;
+    std::uint64_t total_rows = 0;
+
+private:
+    void read_classes(Reader& reader, std::size_t limit) {
+        std::vector<std::uint64_t> rows(reader.backed(reader.fixed<std::uint32_t>(), 16));
+        expect(rows.size() <= limit, "it has too many classes");
+        const bool text = reader.flag();
+        Targets targets;
+        targets.type = reader.text();
+        for (auto& count : rows) {
+            Label label = text ? Label(reader.text()) : Label(reader.fixed<std::int64_t>());
+            expect(targets.labels.empty() || targets.labels.back() < label,
+                   "its labels are out of order");
+            count = reader.fixed<std::uint64_t>();
+            expect(count < std::uint64_t{1} << 44, "a class has too many rows");
+            total_rows += count;
+            if (count == 0) targets.declared.push_back(label);
+            targets.labels.push_back(std::move(label));
+        }
+        roster = roster.with(targets, limit);
+        for (ClassId id = 0; id < rows.size(); ++id) roster.rows(id) = rows[id];
+    }
+};
+
+} // namespace pydr::detail

@@ -1,0 +1,10 @@
+// One kernel. dispatch.hpp includes this in a namespace that defines its name and vector width.
+
+#include "vectors.inc"
+
+#include "ranking.inc"
+#include "scoring.inc"
+
+inline constexpr Kernel kernel = {
+    kernel_name, sort_tile, set_keys, same_set, add_records, common_bits,
+};

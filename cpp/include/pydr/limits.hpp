@@ -1,0 +1,20 @@
+// The sizes past which the library refuses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace pydr {
+
+/// Features are numbered in 16 bits.
+inline constexpr std::size_t max_features = 65'535;
+inline constexpr std::size_t max_classes = 1'000'000;
+/// Counts have 32 bits, and no count can exceed the rows of its class.
+inline constexpr std::uint64_t max_rows_per_class = 4'294'967'295;
+
+/// The ensemble keeps a weight for every class in every set.
+inline constexpr std::size_t max_ensemble_classes = 10'000;
+inline constexpr std::size_t max_views = 4'096;
+inline constexpr std::size_t max_view_size = 16;
+
+} // namespace pydr

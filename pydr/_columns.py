@@ -1,0 +1,43 @@
+"""Keeps a data frame's columns from being read in another order than they were learnt in."""
+
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from pydr import _core
+
+
+def describe(X: Any) -> _core.Description:
+    description = _core.Description()
+    if not hasattr(X, "columns"):
+        return description
+    probe = BaseEstimator()
+    validate_data(probe, X, skip_check_array=True)
+    if hasattr(probe, "feature_names_in_"):
+        description.feature_names = probe.feature_names_in_.tolist()
+    elif (labels := _labels(X)) != _positions(len(labels)):
+        description.feature_names = labels
+        description.names_are_text = False
+    return description
+
+
+def check_order(X: Any, description: _core.Description) -> None:
+    """Covers what scikit-learn does not: column labels that are not strings, such as numbers."""
+    labels = _labels(X)
+    learnt = description.feature_names or _positions(len(labels))
+    reordered = sorted(labels) == sorted(learnt)
+    if labels != learnt and (reordered or not description.names_are_text):
+        found, wanted = next((a, b) for a, b in zip(labels, learnt, strict=True) if a != b)
+        raise ValueError(
+            f"X has the column {found} where the model learnt {wanted}. "
+            "Pass the same columns in the same order as in fit."
+        )
+
+
+def _labels(X: Any) -> list[str]:
+    return [str(label) for label in list(X.columns)]
+
+
+def _positions(count: int) -> list[str]:
+    return [str(position) for position in range(count)]

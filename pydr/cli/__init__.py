@@ -1,0 +1,37 @@
+"""The ``pydr`` command.
+
+Each module in ``commands`` declares one command and imports what it needs only when it runs, so
+that ``pydr --help`` loads neither NumPy, DuckDB nor scikit-learn.
+"""
+
+import click
+
+from pydr.cli.commands import demo, evaluate, inspect, merge, predict, train
+from pydr.cli.failures import PlainFailures
+
+
+@click.group(
+    cls=PlainFailures,
+    commands=[
+        train.train,
+        predict.predict,
+        evaluate.evaluate,
+        inspect.inspect,
+        merge.merge,
+        demo.demo,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="pydr-classifier", prog_name="pydr")
+def command_line() -> None:
+    """Classify the rows of numeric tables by distributed representation.
+
+    \b
+    pydr evaluate data.csv --cv 5
+    pydr train data.csv -o data.model
+    pydr predict data.model new.csv
+    """
+
+
+def main() -> None:
+    command_line(prog_name="pydr")

@@ -1,0 +1,71 @@
+from typing import Any
+
+import click
+
+from pydr.cli import options
+from pydr.cli.console import print_json
+from pydr.cli.models import checked_input, load_model
+from pydr.cli.plotting import check_plot, save_plot
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=options.MODEL)
+@click.option("--explain", type=options.DATA, metavar="DATA", help="Explain a row of this table.")
+@click.option(
+    "--row",
+    type=click.IntRange(min=1),
+    metavar="R",
+    help="Which row, from 1, not counting the header.",
+)
+@options.json_option
+@options.plot_option
+@options.table_options
+def inspect(
+    model_file: str,
+    explain: str | None,
+    row: int | None,
+    as_json: bool,
+    plot: str | None,
+    **table: Any,
+) -> None:
+    """Describe a model, or explain its prediction for one row."""
+    if (explain is None) != (row is None):
+        raise click.UsageError("Give --explain DATA and --row R together.")
+    check_plot(plot, filter(None, [model_file, explain]))
+
+    from pydr.inspection.text import explanation_text, summary_text
+
+    from pydr.tables.schema import Schema
+
+    model = load_model(model_file)
+    values = _read_row(model, explain, row, table) if explain and row else None
+    schema = Schema.of_model(model)
+    if schema.feature_names is None and "target_position" in model.notes_:
+        # The user knows these features by their place in the file.
+        model.set_feature_names(schema.feature_titles)
+    with checked_input():
+        result = model.summary() if values is None else model.explain(values)[0]
+    if plot:
+        from pydr.inspection.plots import explanation_figure, summary_figure
+
+        save_plot((summary_figure if values is None else explanation_figure)(result), plot)
+    if as_json:
+        print_json(result)
+    else:
+        print((summary_text if values is None else explanation_text)(result))
+
+
+def _read_row(model: Any, source: str, row: int, table: dict[str, Any]) -> Any:
+    from pydr.tables import Workspace
+    from pydr.tables.unlabelled import UnlabelledRows
+    from pydr.tables.wording import counted
+
+    passed = 0
+    with Workspace() as workspace:
+        for values, _ in UnlabelledRows(workspace, [source], *options.reading(table), model):
+            if row <= passed + len(values):
+                return values[row - passed - 1 : row - passed]
+            passed += len(values)
+    raise click.ClickException(
+        f"--row {row} is past the end: {source} has {counted(passed, 'row')}."
+    )

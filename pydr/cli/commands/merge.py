@@ -1,0 +1,49 @@
+from typing import Any
+
+import click
+
+from pydr.cli import options
+from pydr.cli.console import log
+from pydr.cli.models import is_ensemble, load_model
+from pydr.cli.outputs import check_model_output, save_model
+
+
+@click.command()
+@click.argument("models", metavar="MODEL MODEL...", nargs=-1, required=True, type=options.MODEL)
+@options.model_output_option
+def merge(models: tuple[str, ...], output: str) -> None:
+    """Join dr or dr-w models, as if one had learnt all their rows."""
+    if len(models) < 2:
+        raise click.UsageError("Give at least two models to merge.")
+    check_model_output(output, models)
+    merged = _load_exact(models[0])
+    for path in models[1:]:
+        other = _load_exact(path)
+        try:
+            _check_columns(merged, other)
+            merged.merge(other)
+        except ValueError as error:
+            raise ValueError(f"Cannot merge {path} into {models[0]}. {error}") from error
+        if other.weighting != merged.weighting:
+            log.info("%s has another weighting; the result takes that of %s.", path, models[0])
+    log.info("The merged model has learnt %s rows.", f"{merged.n_samples_seen_:,}")
+    save_model(merged, output)
+
+
+def _load_exact(path: str) -> Any:
+    model = load_model(path)
+    if is_ensemble(model):
+        raise click.ClickException(
+            f"{path} is an ensemble, and ensembles cannot be merged. Train the parts with "
+            "--method dr, or continue one ensemble with train --update."
+        )
+    return model
+
+
+def _check_columns(merged: Any, other: Any) -> None:
+    """The models compare their features; only the notes tell what their classes mean."""
+    ours, theirs = merged.notes_.get("target"), other.notes_.get("target")
+    if ours is not None and theirs is not None and ours.casefold() != theirs.casefold():
+        raise ValueError(
+            f"One predicts {theirs!r} and the other {ours!r}. Train both with the same --target."
+        )

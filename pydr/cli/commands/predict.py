@@ -1,0 +1,80 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pydr.cli import options
+from pydr.cli.console import log, progress
+from pydr.cli.models import checked_input, load_model
+from pydr.cli.outputs import STANDARD, check_output, writing
+
+_OTHER_FORMATS = (".gz", ".zst", ".zip", ".parquet", ".npy", ".npz", ".xlsx", ".json")
+_PROBABILITIES_AT_ONCE = 1 << 20
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL", type=options.MODEL)
+@options.data_argument
+@click.option(
+    "-o",
+    "--output",
+    type=options.OUTPUT,
+    default=STANDARD,
+    metavar="FILE",
+    help="The CSV file to write. Default: standard output.",
+)
+@click.option("--proba", is_flag=True, help="Add a column proba_<label> for each class.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Copy a column across. Repeatable.")
+@options.table_options
+def predict(
+    model_file: str,
+    data: tuple[str, ...],
+    output: str,
+    proba: bool,
+    keep: tuple[str, ...],
+    **table: Any,
+) -> None:
+    """Classify the rows of tables, and write the predictions as CSV.
+
+    Columns are matched by name, in any order, or by position where there is no header. The target
+    and the columns dropped in training are ignored.
+    """
+    from pydr.cli.predictions_csv import PredictionWriter
+    from pydr.tables import Workspace
+    from pydr.tables.unlabelled import UnlabelledRows
+    from pydr.tables.wording import counted
+
+    check_output(output, [model_file, *data])
+    if Path(output).suffix.lower() in _OTHER_FORMATS:
+        raise click.ClickException(f"Predictions are plain CSV, unlike {output}. Name a .csv file.")
+    model = load_model(model_file)
+    # A bar would tangle with predictions on the same terminal, piped through `head` or not.
+    shown = output != STANDARD or (sys.stdout.seekable() and not sys.stdout.isatty())
+    n_rows = 0
+    with Workspace() as workspace, checked_input():
+        rows = UnlabelledRows(workspace, data, *options.reading(table), model, keep)
+        with writing(output) as file, progress("Classifying", shown=shown) as advance:
+            writer = PredictionWriter(
+                file, workspace.database, model.classes_, rows.kept_names, proba
+            )
+            for values, kept in rows:
+                if proba:
+                    _write_with_probabilities(writer, model, values, kept)
+                else:
+                    writer.write(kept, model.classes_.searchsorted(model.predict(values)), None)
+                n_rows += len(values)
+                advance(len(values))
+            writer.finish()
+    if output != STANDARD:
+        log.info("Wrote %s to %s.", counted(n_rows, "prediction"), output)
+    elif not n_rows:
+        log.info("There are no rows to classify.")
+
+
+def _write_with_probabilities(writer: Any, model: Any, values: Any, kept: list[list[str]]) -> None:
+    step = max(_PROBABILITIES_AT_ONCE // len(model.classes_), 1)
+    for start in range(0, len(values), step):
+        part = slice(start, start + step)
+        proba = model.predict_proba(values[part])
+        writer.write([cells[part] for cells in kept], proba.argmax(axis=1), proba)

@@ -1,0 +1,49 @@
+import os
+from typing import Any
+
+import click
+
+from pydr.cli import options
+from pydr.cli.console import log
+from pydr.cli.models import load_model, method_of, new_model
+from pydr.cli.outputs import check_model_output, save_model
+
+
+@click.command()
+@options.data_argument
+@options.model_output_option
+@options.method_option
+@click.option("--update", is_flag=True, help="Continue the model that -o names.")
+@options.table_options
+def train(
+    data: tuple[str, ...], output: str, method: str | None, update: bool, **table: Any
+) -> None:
+    """Learn a model from tables with a class column.
+
+    DATA is delimited text (also gzipped), Parquet, .npy or .npz, or - for standard input.
+    It may be larger than memory, and sorted by class.
+    """
+    from pydr.cli.learning import learn
+    from pydr.tables import LabelledRows, Workspace
+
+    check_model_output(output, data)
+    model = _model_to_continue(output, method) if update else new_model(method)
+    with Workspace() as workspace:
+        rows = LabelledRows(workspace, data, *options.reading(table), model if update else None)
+        learn(model, rows, workspace, update)
+    log.info("The %s model has learnt %s rows.", method_of(model), f"{model.n_samples_seen_:,}")
+    save_model(model, output)
+
+
+def _model_to_continue(path: str, method: str | None) -> Any:
+    if not os.path.exists(path):
+        raise click.ClickException(
+            f"There is no model {path} to continue. Leave out --update to start one."
+        )
+    model = load_model(path)
+    if method not in (None, method_of(model)):
+        raise click.ClickException(
+            f"{path} uses the method {method_of(model)}, not {method}. Leave out --method to "
+            "continue it, or --update to replace it."
+        )
+    return model

@@ -1,0 +1,94 @@
+"""Results go to standard output; messages and progress to standard error."""
+
+import io
+import json
+import logging
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+log = logging.getLogger("pydr")
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a label cannot drive the terminal."""
+    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def messages() -> Iterator[None]:
+    """Show what the package logs."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    handler, level = _StandardError(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+@contextmanager
+def progress(
+    doing: str, unit: str = "rows", total: int | None = None, shown: bool = True
+) -> Iterator[Callable[[int], None]]:
+    """A bar, on a terminal only. Call the result with each amount that is done."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    count = "{task.completed:,.0f} " + ("" if total is None else f"of {total:,} ") + unit
+    columns = (doing, BarColumn(), count if unit else "", TimeElapsedColumn())
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(doing, total=total)
+        yield lambda amount: bar.advance(task, amount)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Names in the first column, figures in the others. No cell is cut or read as markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, title in enumerate(header):
+        table.add_column(Text(printable(title)), justify="right" if index else "left")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console(width=10_000)
+    with console.capture() as captured:
+        console.print(table)
+    print(captured.get(), end="")
+
+
+def size_text(n_bytes: float) -> str:
+    from rich.filesize import decimal
+
+    return decimal(int(n_bytes))
+
+
+def duration_text(seconds: float) -> str:
+    """
+    >>> duration_text(0.00000123), duration_text(0.25), duration_text(1234)
+    ('1.23 us', '250 ms', '1,234 s')
+    """
+    scale, unit = (1e6, "us") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
+    amount = seconds * scale
+    return f"{amount:.3g} {unit}" if amount < 100 else f"{amount:,.0f} {unit}"

@@ -1,0 +1,72 @@
+"""How a command ends when it cannot finish: one message and a status, never a traceback."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+import click
+
+from pydr.cli.console import messages, printable
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class PlainFailures(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with _stoppable(), messages():
+                result = super().invoke(ctx)
+                sys.stdout.flush()
+                return result
+        except BrokenPipeError:
+            # The reader has all it wants, as in `pydr predict ... | head`.
+            _abandon_standard_output()
+            ctx.exit(0)
+        except MemoryError as error:
+            raise click.ClickException(
+                "Out of memory. Use fewer rows or columns, or a machine with more memory."
+            ) from error
+        except OSError as error:
+            _abandon_standard_output()
+            named = error.filename is not None and error.strerror
+            cause = f"{error.filename}: {error.strerror}." if named else str(error)
+            raise click.ClickException(printable(cause)) from error
+        except ValueError as error:
+            raise click.ClickException(printable(" ".join(str(error).splitlines()))) from error
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Unwind on Ctrl-C or a polite kill, so that scratch files are removed."""
+    received: list[int] = []
+
+    def stop(number: int, _: FrameType | None) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    # nohup and background jobs ignore some of these on purpose.
+    heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    before = {number: signal.signal(number, stop) for number in heeded}
+    try:
+        yield
+    except BaseException:
+        # DuckDB and imports report an interruption as an error of their own.
+        if not received:
+            raise
+        click.echo("Interrupted.", err=True)
+        raise click.exceptions.Exit(128 + received[0]) from None
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _abandon_standard_output() -> None:
+    """Python flushes it once more on the way out, and would print that failure too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,47 @@
+"""The estimators behind --method, and model files."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pydr
+
+DEFAULT_METHOD = "ensemble"
+SEED = 0
+_WEIGHTING = {"dr": "presence", "dr-w": "frequency"}
+
+
+def new_model(method: str | None) -> Any:
+    method = method or DEFAULT_METHOD
+    if method in _WEIGHTING:
+        return pydr.DRClassifier(weighting=_WEIGHTING[method], n_jobs=-1)
+    return pydr.DREnsembleClassifier(random_state=SEED, n_jobs=-1)
+
+
+def is_ensemble(model: Any) -> bool:
+    return not isinstance(model, pydr.DRClassifier)
+
+
+def method_of(model: Any) -> str:
+    if is_ensemble(model):
+        return "ensemble"
+    methods = {weighting: method for method, weighting in _WEIGHTING.items()}
+    return methods.get(model.weighting, f"dr ({model.weighting})")
+
+
+def load_model(path: str) -> Any:
+    try:
+        model = pydr.load(path)
+    except pydr.Error as error:
+        raise pydr.Error(str(error) if path in str(error) else f"{path}: {error}") from error
+    return model.set_params(n_jobs=-1)
+
+
+@contextmanager
+def checked_input() -> Iterator[None]:
+    """Silence scikit-learn's doubts about bare arrays and many classes: `tables` checked both."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        yield

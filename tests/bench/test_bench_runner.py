@@ -1,0 +1,121 @@
+import json
+import os
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from bench import memory, publish, runner
+from bench.__main__ import main
+from bench.case import Absent, Case, Settings, matches
+
+IRIS = "tables/bundled_iris"
+
+
+def succeed(settings):
+    return {"answer": 42}
+
+
+def fail(settings):
+    raise ValueError("no good")
+
+
+def lack(settings):
+    raise Absent("a peer")
+
+
+def die(settings):
+    os._exit(3)
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    """The runner limits the threads of the processes that it starts through the environment."""
+    for name in runner.ONE_THREAD:
+        monkeypatch.setenv(name, "1")
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    """The command, with its catalogue cut down to a few small cases."""
+    from bench import catalogue
+
+    whole = catalogue.cases
+    kept = f"{IRIS}/dr", f"{IRIS}/ensemble", "space/random-15/1000", "thesis/Table/2-fold/dr"
+    monkeypatch.setattr(catalogue, "cases", lambda s: [c for c in whole(s) if c.name in kept])
+    return lambda *options: CliRunner().invoke(main, ["--out", str(tmp_path), *map(str, options)])
+
+
+def records(folder):
+    return json.loads((folder / "results.json").read_text())["cases"]
+
+
+def test_patterns_match_names_and_whole_groups():
+    assert matches("dr/memory/random-48", "dr")
+    assert matches("tables/iris/ensemble", "*/ensemble")
+    assert not matches("time/digits-15/10000", "time/digits-15/1000")
+
+
+def test_a_failing_or_dying_case_loses_no_other(tmp_path):
+    cases = [Case(measure.__name__, measure) for measure in (fail, die, lack, succeed)]
+    found = {case.name: record for case, record in runner.run(cases, Settings(tmp_path))}
+    assert found["fail"]["failed"] == "ValueError: no good"
+    assert found["die"]["failed"].endswith("status 3")
+    assert found["lack"]["absent"] == "a peer"
+    assert found["succeed"]["values"] == {"answer": 42}
+
+
+def test_a_run_resumes_and_redoes_only_what_is_asked(bench, tmp_path):
+    assert "bundled_iris" in bench("--quick", "--only", f"{IRIS}/dr").stdout
+    first = records(tmp_path)
+    assert list(first) == [f"{IRIS}/dr"]
+
+    assert bench("--quick").exit_code == 0
+    second = records(tmp_path)
+    assert len(second) == 3
+    assert second[f"{IRIS}/dr"] == first[f"{IRIS}/dr"]
+    page = (tmp_path / "report.html").read_text()
+    assert "absent: MNIST" in page
+
+    assert bench("--quick", "--redo", "*/ensemble").exit_code == 0
+    third = records(tmp_path)
+    assert [name for name in third if third[name] != second[name]] == [f"{IRIS}/ensemble"]
+    assert third[f"{IRIS}/ensemble"]["values"] == second[f"{IRIS}/ensemble"]["values"]
+
+    arguments = [str(tmp_path / "results.json"), "--docs", str(tmp_path / "docs")]
+    assert CliRunner().invoke(publish.main, arguments).exit_code == 0
+    assert "bundled\\_iris" in (tmp_path / "docs" / "benchmarks.md").read_text()
+
+
+def test_runs_of_different_kinds_do_not_mix(bench, tmp_path):
+    bench("--quick", "--only", f"{IRIS}/dr")
+    before = records(tmp_path)
+    assert "differs in: quick" in bench().stderr
+    assert "No case matches 'nothing'" in bench("--quick", "--redo", "nothing").stderr
+    assert records(tmp_path) == before
+
+
+def test_a_users_labels_stay_text_in_the_page(bench, tmp_path):
+    labels = ["<script>x</script>", "a|b *c*"]
+    rows = [f"{i % 7},{i % 5},{labels[i % 2]}" for i in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["x,y,label", *rows]))
+    assert bench("--data", tmp_path / "t.csv").exit_code == 0
+    page = (tmp_path / "report.html").read_text()
+    assert "<td>&lt;script&gt;x&lt;/script&gt;</td>" in page
+    assert "<td>a|b *c*</td>" in page
+
+
+def test_a_flame_graph_leaves_the_results_alone(bench, tmp_path):
+    assert bench("--quick", "--flamegraph", "space/random-15/1000").exit_code == 0
+    assert "footprint" in (tmp_path / "flamegraph-space-random-15-1000.html").read_text()
+    assert not (tmp_path / "results.json").exists()
+
+
+def test_both_measures_of_memory_see_a_known_allocation():
+    def work():
+        passing = np.ones(10_000_000)
+        return passing[:5_000_000].copy()
+
+    heap = memory.heap(work)
+    assert heap == pytest.approx({"peak": 120e6, "rest": 40e6}, rel=0.02)
+    assert memory.resident(work)[1]["rest"] == pytest.approx(40e6, rel=0.2)

@@ -1,0 +1,168 @@
+"""No command loses a file, whatever happens to its process."""
+
+import os
+import pty
+import resource
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def model(run, wine):
+    run("train wine.csv -o m --method dr")
+    return Path("m")
+
+
+@pytest.fixture
+def long_file(wine):
+    header, body = Path("wine.csv").read_text().split("\n", 1)
+    Path("long.csv").write_text(f"{header}\n{body * 2000}")
+
+
+def folder():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+def wait_for(pattern, process):
+    while not any(path.stat().st_size for path in Path().glob(pattern)):
+        assert process.poll() is None
+        time.sleep(0.002)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train wine.csv -o wine.csv",
+        "train wine.csv -o ./soft.png",
+        "train wine.csv -o hard",
+        "predict m wine.csv -o wine.csv",
+        "predict m wine.csv -o m",
+        "merge m m -o m",
+        "evaluate wine.csv --loo --plot soft.png",
+        "inspect m --explain wine.csv --row 1 --plot soft.png",
+    ],
+)
+def test_output_that_is_an_input_is_refused(refusal, model, line):
+    os.symlink("wine.csv", "soft.png")
+    os.link("wine.csv", "hard")
+    before = folder()
+    assert "also an input" in refusal(line)
+    assert folder() == before
+
+
+def test_output_that_is_redirected_standard_input_is_refused(start, wine):
+    with open("wine.csv") as data:
+        assert b"also an input" in start("train - -o wine.csv", stdin=data).communicate()[1]
+
+
+def test_late_bad_row_leaves_the_old_predictions(refusal, model, long_file):
+    with open("long.csv", "a") as file:
+        file.write("1,2,3\n")
+    Path("out.csv").write_text("old")
+    before = folder()
+    assert "row 356001" in refusal("predict m long.csv -o out.csv")
+    assert folder() == before
+
+
+def test_replacing_keeps_links_and_permissions(run, model):
+    Path("real.csv").touch(0o600)
+    os.symlink("real.csv", "out.csv")
+    run("predict m wine.csv -o out.csv")
+    assert Path("real.csv").read_text().startswith("prediction")
+    assert Path("real.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("line", ["train wine.csv -o m --update", "predict m wine.csv -o out.csv"])
+def test_full_disk_leaves_the_old_file(start, model, line):
+    Path("out.csv").write_text("old")
+    before = folder()
+    process = start(line, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)))
+    errors = process.communicate()[1].decode()
+    assert process.returncode == 1
+    assert "File too large" in errors.splitlines()[-1]
+    assert "Traceback" not in errors
+    assert folder() == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_signal_during_predict_leaves_the_old_file(start, model, long_file, number):
+    Path("out.csv").write_text("old")
+    Path("tmp").mkdir()
+    process = start(
+        "predict m --proba -o out.csv" + " long.csv" * 10,
+        env=os.environ | {"TMPDIR": "tmp"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    wait_for(".*.partial", process)
+    process.send_signal(number)
+    errors = process.communicate()[1]
+    assert Path("out.csv").read_text() == "old"
+    if number != signal.SIGKILL:
+        assert (process.returncode, errors) == (128 + number, b"Interrupted.\n")
+        assert not [*Path().glob(".*.partial"), *Path("tmp").iterdir()]
+
+
+def test_kill_during_update_leaves_the_old_model(start, model):
+    before = model.read_bytes()
+    process = start("train - -o m --update", env=os.environ | {"TMPDIR": "."})
+    process.stdin.write(Path("wine.csv").read_bytes() * 200)
+    wait_for("pydr-*/*/input", process)
+    process.kill()
+    process.wait()
+    assert model.read_bytes() == before
+
+
+def test_closed_pipe_ends_quietly(start, model, long_file):
+    process = start("predict m long.csv --proba")
+    assert process.stdout.readline().startswith(b"prediction,")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_progress_shows_on_a_terminal_only(run, start, wine):
+    assert "Reading" not in run("train wine.csv -o m").stderr
+    screen, terminal = pty.openpty()
+    start("train wine.csv -o m", stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    os.close(terminal)
+    shown = b""
+    with open(screen, "rb", buffering=0) as output, suppress(OSError):
+        while part := output.read(4096):
+            shown += part
+    assert b"Reading" in shown
+
+
+def run_python(code):
+    return subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True)
+
+
+def test_help_imports_nothing_heavy():
+    code = """
+import sys
+from pydr.cli import command_line
+for words in [[]] + [[name] for name in command_line.commands]:
+    command_line([*words, "--help"], standalone_mode=False)
+print(sorted({"numpy", "duckdb", "sklearn"} & set(sys.modules)))"""
+    printed = run_python(code).stdout
+    assert printed.count("Usage:") == 7
+    assert printed.endswith("[]\n")
+
+
+def test_commands_need_neither_pandas_nor_pyarrow(wine):
+    code = """
+import sys
+class Absent:
+    def find_spec(name, *_):
+        if name in ("pandas", "pyarrow", "polars", "matplotlib"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent)
+from pydr.cli import command_line, learning
+learning.MEMORY_BUDGET = 20_000
+for line in ("train wine.csv -o m", "predict m wine.csv --proba"):
+    command_line(line.split(), standalone_mode=False)"""
+    assert len(run_python(code).stdout.splitlines()) == 179
