@@ -76,7 +76,9 @@ def _encode_numbers(values: Array) -> _core.Targets:
         raise ValueError(f"Unknown label type: {values.dtype}. Use strings, integers or booleans.")
     if kind == "f":
         if not np.isfinite(values).all():
-            raise ValueError("Input y contains NaN or infinity. Leave out the rows without a class.")
+            raise ValueError(
+                "Input y contains NaN or infinity. Leave out the rows without a class."
+            )
         if (fractions := values[values != np.trunc(values)]).size:
             raise ValueError(
                 f"Unknown label type: continuous. y holds {fractions[0]}, but a class is a string, "

@@ -54,7 +54,9 @@ def _frame_rows(X: Any) -> Rows | None:
         if len(dtypes) > 1 or not dtypes <= _NATIVE:
             return None
         # A frame made from one array gives it back without a copy.
-        if len(X) < _MIN_ROWS_FOR_COLUMNS or np.may_share_memory(X.iloc[:2].values, X.iloc[:2].values):
+        if len(X) < _MIN_ROWS_FOR_COLUMNS or np.may_share_memory(
+            X.iloc[:2].values, X.iloc[:2].values
+        ):
             stacked: Array = X.to_numpy()
             return stacked
         columns = [column.to_numpy() for _, column in X.items()]

@@ -23,7 +23,15 @@ def test_any_values_rank_as_plain_sorting_does(dtype, data):
 @pytest.mark.parametrize("features", [3, 48, 1000])
 @pytest.mark.parametrize(
     ("dtype", "base"),
-    [("d", 1.0), ("d", -1e300), ("d", 0.0), ("g", 1.0), ("q", 2**62), ("q", -(2**53)), ("Q", 2**63)],
+    [
+        ("d", 1.0),
+        ("d", -1e300),
+        ("d", 0.0),
+        ("g", 1.0),
+        ("q", 2**62),
+        ("q", -(2**53)),
+        ("Q", 2**63),
+    ],
 )
 def test_values_that_differ_in_their_last_bit_rank_apart(dtype, base, features):
     steps = np.random.default_rng(0).integers(0, 9, (11, features)).astype(dtype)

@@ -12,7 +12,8 @@ namespace bench {
 class ListSearch final : public Subject {
 public:
     ListSearch(std::size_t features, std::size_t classes)
-        : lists_(features), row_(((std::size_t{1} << features) + 63) / 64), classes_(classes, row_) {
+        : lists_(features), row_(((std::size_t{1} << features) + 63) / 64),
+          classes_(classes, row_) {
         pydr::Indexer<std::uint64_t> indexer(features);
         for (std::size_t k = 1; k < features; ++k) lists_[k].reserve(indexer.sets(k));
         for (std::uint64_t set = 1; set + 1 < std::uint64_t{1} << features; ++set) {
@@ -49,7 +50,8 @@ private:
         std::uint64_t set = 0;
         for (std::size_t k = 1; k < row.features; ++k) {
             const auto rank = static_cast<std::int32_t>(row.features + 1 - 2 * k);
-            set |= std::uint64_t{1} << (std::find(ranks.begin(), ranks.end(), rank) - ranks.begin());
+            set |= std::uint64_t{1}
+                   << (std::find(ranks.begin(), ranks.end(), rank) - ranks.begin());
             const Words& list = lists_.at(k);
             bits.push_back(block + (std::find(list.begin(), list.end(), set) - list.begin()));
             block += list.size();

@@ -35,7 +35,7 @@ public:
         if (operation == "predict_proba") {
             return giving([&] { return model.predict_proba(input.matrix()); });
         }
-        //EXPLAIN
+        // EXPLAIN
         if constexpr (std::is_same_v<Model, pydr::Classifier>) return run_exact(operation, input);
         unknown(operation);
     }
@@ -68,7 +68,8 @@ private:
         const double elapsed = seconds([&] { keep(result.emplace(work())); });
         if constexpr (std::is_same_v<decltype(work()), pydr::Predictions>) {
             checksum_ = 0;
-            for (std::size_t row = 0; row < result->size(); ++row) checksum_ += result->columns[row];
+            for (std::size_t row = 0; row < result->size(); ++row)
+                checksum_ += result->columns[row];
         }
         return elapsed;
     }

@@ -23,7 +23,8 @@ public:
             for (std::size_t read = 0; read < input.rows * input.features; ++read) {
                 counter += 0x9E3779B97F4A7C15;
                 const std::uint64_t random = (counter ^ counter >> 32) * 0xD6E8FEB86659FD93;
-                sum += words_[static_cast<std::size_t>(pydr::uint128{random} * words_.size() >> 64)];
+                sum +=
+                    words_[static_cast<std::size_t>(pydr::uint128{random} * words_.size() >> 64)];
             }
             counter_ = counter;
             keep(reads_ = sum);

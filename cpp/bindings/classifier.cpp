@@ -20,8 +20,9 @@ void bind_reference(py::module_& module) {
     py::class_<Reference>(module, "Bitvectors")
         .def(py::init([](const py::handle& array, const Targets& targets) {
             const Rows rows(array);
-            return released(
-                1, [&](const Execution& execution) { return Reference(*rows, targets, execution); });
+            return released(1, [&](const Execution& execution) {
+                return Reference(*rows, targets, execution);
+            });
         }))
         .def_property_readonly("bits", &Reference::bits)
         .def("classes", [](const Reference& self) { return to_python(self.classes()); })
@@ -44,7 +45,9 @@ void bind_classifier(py::module_& module) {
         .def(py::init<std::size_t>(), Unlocked())
         .def_property(
             "weighting", [](const Classifier& self) { return static_cast<int>(self.weighting()); },
-            [](Classifier& self, int code) { self.set_weighting(static_cast<Weighting>(code & 3)); })
+            [](Classifier& self, int code) {
+                self.set_weighting(static_cast<Weighting>(code & 3));
+            })
         .def("partial_fit", change(&Classifier::partial_fit))
         .def("forget", change(&Classifier::forget))
         .def("merge",
@@ -67,8 +70,9 @@ void bind_classifier(py::module_& module) {
         .def("entries", &Classifier::entries, Unlocked())
         .def("to_bytes",
              [](const Classifier& self, std::size_t threads) {
-                 return py::bytes(released(
-                     threads, [&](const Execution& execution) { return self.to_bytes(execution); }));
+                 return py::bytes(released(threads, [&](const Execution& execution) {
+                     return self.to_bytes(execution);
+                 }));
              })
         .def("save",
              [](const Classifier& self, const std::filesystem::path& path, std::size_t threads) {

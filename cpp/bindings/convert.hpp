@@ -113,9 +113,8 @@ py::array to_array(detail::Buffer<T> buffer, std::vector<std::size_t> shape) {
     // Copying a little is quicker than making an owner.
     if (buffer.bytes() <= 4096) return py::array_t<Element>(std::move(shape), data);
     auto owned = std::make_unique<detail::Buffer<T>>(std::move(buffer));
-    const py::capsule owner(owned.get(), [](void* held) {
-        delete static_cast<detail::Buffer<T>*>(held);
-    });
+    const py::capsule owner(owned.get(),
+                            [](void* held) { delete static_cast<detail::Buffer<T>*>(held); });
     static_cast<void>(owned.release());
     return py::array_t<Element>(std::move(shape), data, owner);
 }
@@ -139,8 +138,9 @@ template <class Model, class Result>
 auto query(Result (Model::*method)(const Matrix&, const Execution&) const) {
     return [method](const Model& model, const py::handle& array, std::size_t threads) {
         const Rows rows(array);
-        return to_python(released(
-            threads, [&](const Execution& execution) { return (model.*method)(*rows, execution); }));
+        return to_python(released(threads, [&](const Execution& execution) {
+            return (model.*method)(*rows, execution);
+        }));
     };
 }
 

@@ -48,7 +48,8 @@ py::array index_rows(const py::handle& array) {
     return with_index_type(rows->features(), [&](auto zero) {
         using Int = decltype(zero);
         constexpr bool native = std::is_same_v<Int, std::uint64_t>;
-        std::conditional_t<native, detail::Buffer<std::uint64_t>, std::vector<Int>> found(rows->rows() * levels);
+        std::conditional_t<native, detail::Buffer<std::uint64_t>, std::vector<Int>> found(
+            rows->rows() * levels);
         released(1, [&](const Execution& execution) { indices(*rows, found.data(), execution); });
         if constexpr (native) {
             return to_array<Int>(std::move(found), {rows->rows(), levels});

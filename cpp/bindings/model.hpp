@@ -16,11 +16,17 @@ py::class_<Model> bind_model(py::module_& module, const char* name) {
              [](const Model& self) {
                  return to_python(released(1, [&](const Execution&) { return self.classes(); }));
              })
-        .def("class_rows", [](const Model& self) { return self.class_rows(); }, Unlocked())
-        .def("rows", [](const Model& self) { return self.rows(); }, Unlocked())
-        .def("bytes", [](const Model& self) { return self.bytes(); }, Unlocked())
-        .def("description", [](const Model& self) { return self.description(); }, Unlocked())
-        .def("describe", [](Model& self, const Description& text) { self.describe(text); }, Unlocked())
+        .def(
+            "class_rows", [](const Model& self) { return self.class_rows(); }, Unlocked())
+        .def(
+            "rows", [](const Model& self) { return self.rows(); }, Unlocked())
+        .def(
+            "bytes", [](const Model& self) { return self.bytes(); }, Unlocked())
+        .def(
+            "description", [](const Model& self) { return self.description(); }, Unlocked())
+        .def(
+            "describe", [](Model& self, const Description& text) { self.describe(text); },
+            Unlocked())
         .def("predict", query(&Model::predict))
         .def("predict_proba", query(&Model::predict_proba));
     return model;

@@ -57,9 +57,11 @@ public:
         };
         // Locking in the order of addresses lets two models merge each other at once.
         if (std::less<>()(this, &other)) {
-            write([&](State& ours) { other.read([&](const State& theirs) { add(ours, theirs); }); });
+            write(
+                [&](State& ours) { other.read([&](const State& theirs) { add(ours, theirs); }); });
         } else {
-            other.read([&](const State& theirs) { write([&](State& ours) { add(ours, theirs); }); });
+            other.read(
+                [&](const State& theirs) { write([&](State& ours) { add(ours, theirs); }); });
         }
     }
 
@@ -73,16 +75,17 @@ public:
     }
 
     [[nodiscard]] Scores class_scores(const Matrix& rows, const Execution& execution = {}) const {
-        return judge<Scores>(rows, nullptr, execution, [](auto& out, auto row, const auto& verdict) {
-            verdict.write_scores(out.row(row));
-        });
+        return judge<Scores>(
+            rows, nullptr, execution,
+            [](auto& out, auto row, const auto& verdict) { verdict.write_scores(out.row(row)); });
     }
 
     /// The scores as shares of one, or the classes' shares of the rows when nothing hits.
     [[nodiscard]] Scores predict_proba(const Matrix& rows, const Execution& execution = {}) const {
-        return judge<Scores>(rows, nullptr, execution, [](auto& out, auto row, const auto& verdict) {
-            verdict.write_probabilities(out.row(row));
-        });
+        return judge<Scores>(rows, nullptr, execution,
+                             [](auto& out, auto row, const auto& verdict) {
+                                 verdict.write_probabilities(out.row(row));
+                             });
     }
 
     /// For rows that the model has learnt: what it would predict for each without that row.
@@ -94,8 +97,8 @@ public:
 
     /// The thesis's form of a class model: for each level from 1, its sorted indices.
     template <class Int = std::uint64_t>
-    [[nodiscard]] std::vector<std::vector<Int>> class_indices(const Label& label,
-                                                              const Execution& execution = {}) const {
+    [[nodiscard]] std::vector<std::vector<Int>>
+    class_indices(const Label& label, const Execution& execution = {}) const {
         return read([&](const State& state) {
             const detail::ClassId id = state.roster.ids()[state.roster.column_of(label)];
             Indexer<Int> indexer(features());
@@ -130,7 +133,8 @@ public:
             std::uint64_t total = 0;
             for (std::size_t k = 1; k < state.features(); ++k) {
                 const detail::Level& level = state.counts.levels[k];
-                for (const detail::Slot& slot : level.table) total += level.tallies.classes(slot.tally);
+                for (const detail::Slot& slot : level.table)
+                    total += level.tallies.classes(slot.tally);
             }
             return total;
         });
@@ -159,7 +163,8 @@ public:
 
 private:
     Classifier(State state, Weighting weighting)
-        : Model(std::move(state)), weighting_(std::make_unique<std::atomic<Weighting>>(weighting)) {}
+        : Model(std::move(state)), weighting_(std::make_unique<std::atomic<Weighting>>(weighting)) {
+    }
 
     static constexpr auto write_winner = [](Predictions& out, std::size_t row,
                                             const detail::Verdict& verdict) {
@@ -177,19 +182,22 @@ private:
             detail::check_query(state, rows);
             std::vector<detail::ClassId> own_ids;
             if (left_out != nullptr) {
-                if (state.total_rows < 2) detail::fail("Leave-one-out needs a model of two rows or more.");
+                if (state.total_rows < 2)
+                    detail::fail("Leave-one-out needs a model of two rows or more.");
                 own_ids = state.roster.ids_of(left_out->labels);
             }
             Result result(state.roster.classes(), rows.rows());
-            const auto judge_block = [&](detail::Lookup& lookup, std::size_t first, std::size_t count) {
+            const auto judge_block = [&](detail::Lookup& lookup, std::size_t first,
+                                         std::size_t count) {
                 lookup.find(first, count);
                 lookup.add_up(exclusive);
                 for (std::size_t i = 0; i < count; ++i) {
                     const auto own = left_out != nullptr ? own_ids.at(left_out->codes[first + i])
                                                          : detail::Verdict::nobody;
                     if (left_out != nullptr && !lookup.leave_out(i, own, exclusive)) {
-                        detail::fail("The model has not learnt the row at index ", first + i,
-                                     " with that label. Fit it on these rows before leave-one-out.");
+                        detail::fail(
+                            "The model has not learnt the row at index ", first + i,
+                            " with that label. Fit it on these rows before leave-one-out.");
                     }
                     write_row(result, first + i,
                               detail::Verdict(state.roster, weighting, lookup.scores(i), own));

@@ -61,7 +61,8 @@ struct Targets {
             static_assert(std::is_constructible_v<Label, T> && !std::is_floating_point_v<T>,
                           "labels are integers or strings");
             std::map<Label, std::uint32_t> seen;
-            for (std::size_t row = 0; row < rows; ++row) codes[row] = code(seen, Label(values[row]));
+            for (std::size_t row = 0; row < rows; ++row)
+                codes[row] = code(seen, Label(values[row]));
         }
     }
 
@@ -75,7 +76,8 @@ struct Targets {
 private:
     template <class Seen, class Key>
     std::uint32_t code(Seen& seen, const Key& key) {
-        const auto [place, is_new] = seen.try_emplace(key, static_cast<std::uint32_t>(labels.size()));
+        const auto [place, is_new] =
+            seen.try_emplace(key, static_cast<std::uint32_t>(labels.size()));
         if (is_new) labels.emplace_back(key);
         return place->second;
     }
@@ -88,7 +90,8 @@ private:
         for (std::size_t row = 0; row < rows(); ++row) {
             const auto label = static_cast<std::int64_t>(values[row]); // NOLINT(*-char-misuse)
             if (std::is_unsigned_v<T> && label < 0) {
-                detail::fail("The label ", +values[row], " does not fit a signed 64-bit integer. "
+                detail::fail("The label ", +values[row],
+                             " does not fit a signed 64-bit integer. "
                              "Pass the labels as text.");
             }
             if (static_cast<std::uint64_t>(label) >= recent.size()) {

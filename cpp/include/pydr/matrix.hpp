@@ -64,7 +64,8 @@ public:
         }
     }
 
-    /// Columns that lie apart in memory, as a data frame keeps them. The list must outlive the view.
+    /// Columns that lie apart in memory, as a data frame keeps them. The list must outlive the
+    /// view.
     template <class T>
     static Matrix of_columns(const std::vector<const void*>& columns, std::size_t rows) {
         Matrix matrix(static_cast<const T*>(nullptr), rows, columns.size(), sizeof(T), 0);

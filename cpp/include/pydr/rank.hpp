@@ -22,7 +22,8 @@ namespace detail {
 
 inline std::size_t rankable(std::size_t features) {
     if (features < 2) {
-        fail("Found rows with ", features, " feature(s), but ranking needs at least 2. Add "
+        fail("Found rows with ", features,
+             " feature(s), but ranking needs at least 2. Add "
              "features, or use the ensemble, which takes one.");
     }
     if (features > max_features) {

@@ -74,17 +74,19 @@ private:
         const auto available = static_cast<double>(detail::physical_memory());
         if (needed_log2 > std::log2(available)) {
             const double digits = needed_log2 * std::log10(2.0);
-            detail::fail<TooLarge>("Bit vectors for ", features_, " features and ", roster_.size(),
-                                   " classes need ", std::pow(10, digits - std::floor(digits)), "e",
-                                   std::floor(digits), " bytes, and this machine has ", available,
-                                   ". Use the hash-table classifier, which gives the same answers.");
+            detail::fail<TooLarge>(
+                "Bit vectors for ", features_, " features and ", roster_.size(), " classes need ",
+                std::pow(10, digits - std::floor(digits)), "e", std::floor(digits),
+                " bytes, and this machine has ", available,
+                ". Use the hash-table classifier, which gives the same answers.");
         }
         words_ = detail::divide_up(bits(), 64);
         vectors_ = detail::Buffer<std::uint64_t>(roster_.size() * words_);
     }
 
     /// Each row's bit at each level: the blocks before the level's, and the index within it.
-    void find_positions(const Matrix& rows, std::uint64_t* positions, const Execution& execution) const {
+    void find_positions(const Matrix& rows, std::uint64_t* positions,
+                        const Execution& execution) const {
         indices(rows, positions, execution);
         Indexer<std::uint64_t> indexer(features_);
         for (std::size_t row = 0; row < rows.rows(); ++row) {
@@ -115,7 +117,8 @@ private:
         std::uint64_t sum = hits;
         for (std::size_t k = 0; k < levels(); ++k) {
             const std::uint64_t position = id * words_ * 64 + positions[k];
-            const auto found = std::lower_bound(repeats_.begin(), repeats_.end(), Repeat{position, 0});
+            const auto found =
+                std::lower_bound(repeats_.begin(), repeats_.end(), Repeat{position, 0});
             if (found != repeats_.end() && found->first == position) sum += found->second;
         }
         return hits * detail::one_hit + sum;

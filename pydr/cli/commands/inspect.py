@@ -34,7 +34,6 @@ def inspect(
     check_plot(plot, filter(None, [model_file, explain]))
 
     from pydr.inspection.text import explanation_text, summary_text
-
     from pydr.tables.schema import Schema
 
     model = load_model(model_file)

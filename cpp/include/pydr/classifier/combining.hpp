@@ -42,10 +42,12 @@ inline void add_narrow(SetCounts& model, const SetCounts& other, const std::vect
         std::size_t seen = 0;
         std::size_t done = added[k];
         try {
-            for_each_entry(other.levels[k], [&](std::uint64_t key, ClassId id, std::uint32_t count) {
-                if (seen++ != done) return;
-                if (level.add(level.table.find(key), key, ids[id], count, class_ids)) ++done;
-            });
+            for_each_entry(other.levels[k],
+                           [&](std::uint64_t key, ClassId id, std::uint32_t count) {
+                               if (seen++ != done) return;
+                               if (level.add(level.table.find(key), key, ids[id], count, class_ids))
+                                   ++done;
+                           });
         } catch (...) {
             added[k] = done;
             throw;
@@ -60,11 +62,12 @@ inline void add_narrow(SetCounts& model, const SetCounts& other, const std::vect
         } while (full);
     } catch (...) {
         for (std::size_t k = 1; k < levels.size(); ++k) {
-            for_each_entry(other.levels[k], [&](std::uint64_t key, ClassId id, std::uint32_t count) {
-                if (added[k] == 0) return;
-                levels[k].subtract(levels[k].table.find(key), ids[id], count);
-                --added[k];
-            });
+            for_each_entry(other.levels[k],
+                           [&](std::uint64_t key, ClassId id, std::uint32_t count) {
+                               if (added[k] == 0) return;
+                               levels[k].subtract(levels[k].table.find(key), ids[id], count);
+                               --added[k];
+                           });
         }
         throw;
     }
@@ -120,7 +123,8 @@ inline std::vector<ClassId> same_ids(std::size_t class_ids) {
 }
 
 /// Gives back the memory of forgotten rows, once they take more than the rest.
-inline void release_forgotten(SetCounts& model, std::size_t class_ids, std::size_t threads) noexcept {
+inline void release_forgotten(SetCounts& model, std::size_t class_ids,
+                              std::size_t threads) noexcept {
     // A forgotten ranking may still witness a set that other rows have, so the rest is relearnt.
     if (model.witnesses.size() <= 2 * model.levels[0].table.size()) {
         model.levels.tidy(0.25, threads);

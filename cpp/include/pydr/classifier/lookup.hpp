@@ -73,8 +73,8 @@ public:
                 hit += in_record;
             }
         }
-        kernel().add_records(records_.data(), static_cast<std::size_t>(hit - records_.data()), width,
-                             exclusive ? 0 : one_hit);
+        kernel().add_records(records_.data(), static_cast<std::size_t>(hit - records_.data()),
+                             width, exclusive ? 0 : one_hit);
     }
 
     /// Takes a row that was learnt as class `own` out of its own scores. False if it was not.
@@ -103,7 +103,9 @@ public:
         return tallies_[(k - 1) * count_ + row];
     }
     /// By class id.
-    [[nodiscard]] const Score* scores(std::size_t row) const { return scores_.data() + row * width_; }
+    [[nodiscard]] const Score* scores(std::size_t row) const {
+        return scores_.data() + row * width_;
+    }
 
 private:
     static constexpr std::size_t ahead = 48;

@@ -44,8 +44,8 @@ struct ClassifierState {
                const Execution& execution) {
         check_same_columns(other);
         Targets targets = other.roster.as_targets();
-        targets.type = label_type.empty() && roster.size() == 0 ? other.roster.classes()->type
-                                                                : label_type;
+        targets.type =
+            label_type.empty() && roster.size() == 0 ? other.roster.classes()->type : label_type;
         const auto rows = other.roster.rows_by_column();
         admit(targets, rows, [&](const std::vector<ClassId>& ids) {
             std::vector<ClassId> ours(other.roster.id_limit());
@@ -113,7 +113,8 @@ private:
         }
         const auto [mine, others] = std::mismatch(ours.begin(), ours.end(), theirs.begin());
         if (mine != ours.end()) {
-            fail("Column ", mine - ours.begin() + 1, " is '", *mine, "' in one model and '", *others,
+            fail("Column ", mine - ours.begin() + 1, " is '", *mine, "' in one model and '",
+                 *others,
                  "' in the other. Merge models that learnt from the same columns, in one order.");
         }
     }

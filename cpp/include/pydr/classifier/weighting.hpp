@@ -62,7 +62,8 @@ public:
         for (std::size_t column = first; column < classes; ++column) {
             const ClassId id = ids[column];
             // Cross-multiplying compares the two fractions exactly.
-            if ((scores_[id] & deciding) == top && uint128{sum(id)} * best_rows > best_sum * rows(id)) {
+            if ((scores_[id] & deciding) == top &&
+                uint128{sum(id)} * best_rows > best_sum * rows(id)) {
                 best = column;
                 best_sum = sum(id);
                 best_rows = rows(id);
@@ -75,9 +76,11 @@ public:
         for (const ClassId id : roster_.ids()) {
             const bool counts_hits =
                 weighting_ == Weighting::presence || weighting_ == Weighting::exclusive;
-            const auto score = static_cast<std::int64_t>(counts_hits ? scores_[id] >> hit_shift : sum(id));
+            const auto score =
+                static_cast<std::int64_t>(counts_hits ? scores_[id] >> hit_shift : sum(id));
             *output = static_cast<double>(score);
-            if (weighting_ == Weighting::frequency && score > 0) *output /= static_cast<double>(rows(id));
+            if (weighting_ == Weighting::frequency && score > 0)
+                *output /= static_cast<double>(rows(id));
             ++output;
         }
     }
@@ -90,7 +93,8 @@ public:
         double total = std::accumulate(output, output + classes, 0.0);
         if (total == 0) {
             // Only `exclusive` can hit and score nothing. Then the classes are level.
-            const bool hit = std::any_of(ids.begin(), ids.end(), [&](ClassId id) { return sum(id) > 0; });
+            const bool hit =
+                std::any_of(ids.begin(), ids.end(), [&](ClassId id) { return sum(id) > 0; });
             for (std::size_t column = 0; column < classes; ++column) {
                 const auto prior = static_cast<double>(rows(ids[column]));
                 total += output[column] = hit ? std::min(prior, 1.0) : prior;
@@ -116,7 +120,8 @@ private:
     [[nodiscard]] std::size_t largest_class() const {
         const auto& ids = roster_.ids();
         const auto fewer = [&](ClassId a, ClassId b) { return rows(a) < rows(b); };
-        return static_cast<std::size_t>(std::max_element(ids.begin(), ids.end(), fewer) - ids.begin());
+        return static_cast<std::size_t>(std::max_element(ids.begin(), ids.end(), fewer) -
+                                        ids.begin());
     }
 
     const Roster& roster_;

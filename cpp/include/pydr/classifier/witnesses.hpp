@@ -36,7 +36,9 @@ public:
         const std::size_t needed = ranks_.size() + rankings * features_;
         if (needed > ranks_.capacity()) ranks_.reserve(std::max(needed, ranks_.size() / 2 * 3));
     }
-    void append(const std::uint16_t* ranks) { ranks_.insert(ranks_.end(), ranks, ranks + features_); }
+    void append(const std::uint16_t* ranks) {
+        ranks_.insert(ranks_.end(), ranks, ranks + features_);
+    }
 
     /// Finds a row's set at level `k`, starting from the key's home.
     Place find(Slot* home, const KeyedRows& rows, std::size_t row, std::size_t k,

@@ -42,7 +42,8 @@ private:
         explicit Visit(const Guarded* visited) : outer_(current()) {
             if (outer_ == visited) {
                 fail("The model was called from inside one of its own calls, such as from a signal "
-                     "handler. Raise an exception there, and use the model once the call has ended.");
+                     "handler. Raise an exception there, and use the model once the call has "
+                     "ended.");
             }
             current() = visited;
         }

@@ -56,7 +56,8 @@ public:
 
 protected:
     explicit Model(State state)
-        : features_(state.features()), guarded_(std::make_unique<Guarded<State>>(std::move(state))) {}
+        : features_(state.features()),
+          guarded_(std::make_unique<Guarded<State>>(std::move(state))) {}
 
     template <class Writer>
     auto write(const Writer& writer) {

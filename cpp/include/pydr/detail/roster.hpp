@@ -69,7 +69,8 @@ public:
     [[nodiscard]] std::size_t column_of(const Label& label) const {
         const std::size_t column = classes_->find(label);
         if (column == size()) {
-            fail("The model has no class '", to_string(label), "'. Pass labels that it has learnt.");
+            fail("The model has no class '", to_string(label),
+                 "'. Pass labels that it has learnt.");
         }
         return column;
     }
@@ -106,8 +107,8 @@ public:
                  ". Check that the target holds classes, not ids or measurements.");
         }
         if (all.size() > 0 && all.labels.front().index() != all.labels.back().index()) {
-            fail("The labels mix numbers and text, such as ", to_string(all.labels.front()), " and '",
-                 to_string(all.labels.back()), "'. Give all labels one type.");
+            fail("The labels mix numbers and text, such as ", to_string(all.labels.front()),
+                 " and '", to_string(all.labels.back()), "'. Give all labels one type.");
         }
 
         Roster grown = *this;
@@ -117,7 +118,8 @@ public:
             const bool is_known = known < size() && classes_->labels[known] == label;
             grown.ids_.push_back(is_known ? ids_[known++] : grown.take_id());
         }
-        for (const Label& label : targets.declared) grown.declared_[grown.ids_[all.find(label)]] = true;
+        for (const Label& label : targets.declared)
+            grown.declared_[grown.ids_[all.find(label)]] = true;
         grown.classes_ = std::make_shared<const Classes>(std::move(all));
         return grown;
     }

@@ -67,7 +67,8 @@ public:
 
 private:
     char* room(std::size_t bytes) {
-        if (bytes_.size() - size_ < bytes) bytes_.resize(std::max(size_ + bytes + 64, size_ / 2 * 3));
+        if (bytes_.size() - size_ < bytes)
+            bytes_.resize(std::max(size_ + bytes + 64, size_ / 2 * 3));
         return bytes_.data() + size_;
     }
 

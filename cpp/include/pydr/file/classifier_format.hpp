@@ -29,9 +29,11 @@ public:
             return;
         }
         entries_.clear();
-        tallies.for_each(
-            tally, [&](ClassId id, std::uint32_t count) { entries_.emplace_back(columns_[id], count); });
-        if (!std::is_sorted(entries_.begin(), entries_.end())) std::sort(entries_.begin(), entries_.end());
+        tallies.for_each(tally, [&](ClassId id, std::uint32_t count) {
+            entries_.emplace_back(columns_[id], count);
+        });
+        if (!std::is_sorted(entries_.begin(), entries_.end()))
+            std::sort(entries_.begin(), entries_.end());
         std::uint32_t next = 0;
         for (const auto& [column, count] : entries_) {
             write(writer, column - next, count, column != entries_.back().first);
@@ -87,7 +89,8 @@ inline void sort_masks(const HashTable& table, std::size_t features, std::vector
     }
     sorted.pop_back();
     scratch.resize(sorted.size());
-    const std::size_t digit_bits = divide_up(features, divide_up(features, sorted.size() > 2048 ? 10 : 6));
+    const std::size_t digit_bits =
+        divide_up(features, divide_up(features, sorted.size() > 2048 ? 10 : 6));
     const std::uint64_t digit = (std::uint64_t{1} << digit_bits) - 1;
     std::vector<std::uint32_t> starts(digit + 1);
     for (std::size_t shift = 0; shift < features; shift += digit_bits) {
@@ -129,7 +132,8 @@ inline void write_narrow(Writer& writer, const ClassifierState& state, const Exe
 }
 
 /// Returns false if the table must grow first.
-inline bool read_narrow_level(Reader reader, std::size_t sets, std::size_t k, ClassifierState& state) {
+inline bool read_narrow_level(Reader reader, std::size_t sets, std::size_t k,
+                              ClassifierState& state) {
     Level& level = state.counts.levels[k];
     const std::uint64_t all = ~std::uint64_t{0} >> (64 - state.counts.features);
     TallyReader read_tally(state.roster);
@@ -142,7 +146,8 @@ inline bool read_narrow_level(Reader reader, std::size_t sets, std::size_t k, Cl
             const std::uint64_t step = reader.varint();
             expect(step > 0 && step <= all - mask, "its sets are out of order");
             mask += step;
-            expect(static_cast<std::size_t>(__builtin_popcountll(mask)) == k, "a set has the wrong size");
+            expect(static_cast<std::size_t>(__builtin_popcountll(mask)) == k,
+                   "a set has the wrong size");
             Slot slot = {key_of_mask(mask), 0};
             HashTable::prefetch(level.table.home(slot.key));
             read_tally(reader, [&](ClassId id, std::uint32_t rows) {
@@ -185,10 +190,12 @@ inline void write_wide(Writer& writer, const ClassifierState& state, const Execu
     std::vector<std::pair<const std::uint16_t*, Tally>> rankings;
     rankings.reserve(level.table.size());
     for (const Slot& slot : level.table) {
-        if (slot.key != 0) rankings.emplace_back(state.counts.witnesses.ranks(witness_of(slot.key)), slot.tally);
+        if (slot.key != 0)
+            rankings.emplace_back(state.counts.witnesses.ranks(witness_of(slot.key)), slot.tally);
     }
     std::sort(rankings.begin(), rankings.end(), [&](const auto& a, const auto& b) {
-        return std::lexicographical_compare(a.first, a.first + features, b.first, b.first + features);
+        return std::lexicographical_compare(a.first, a.first + features, b.first,
+                                            b.first + features);
     });
     writer.reserve(rankings.size() * (2 * features + 2));
     writer.fixed<std::uint64_t>(rankings.size());
@@ -210,7 +217,8 @@ inline void read_wide(Reader& reader, ClassifierState& state, const Execution& e
     const std::size_t most_held = 2 * left + 64;
     const auto ids = same_ids(state.roster.id_limit());
     const auto learn = [&] {
-        Learner(state.counts, rankings.lesson(features, ids), state.counts.witnesses.size(), ids.size())
+        Learner(state.counts, rankings.lesson(features, ids), state.counts.witnesses.size(),
+                ids.size())
             .run(execution, [](std::size_t, std::size_t) {});
         rankings = {};
     };

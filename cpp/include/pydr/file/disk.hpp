@@ -81,7 +81,8 @@ auto read_model_file(const std::filesystem::path& path, const Execution& executi
     read_header({header, file.transfer(::read, header, header_bytes, execution)}, size);
     file.check(::lseek(file.descriptor(), 0, SEEK_SET));
     Buffer<char> bytes(size);
-    return parse(std::string_view(bytes.data(), file.transfer(::read, bytes.data(), size, execution)));
+    return parse(
+        std::string_view(bytes.data(), file.transfer(::read, bytes.data(), size, execution)));
 }
 
 inline void replace_file(const std::filesystem::path& path, std::string_view bytes,

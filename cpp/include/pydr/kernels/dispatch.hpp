@@ -100,8 +100,8 @@ inline const Kernel* choose_kernel(const char* name) {
         if (name == nullptr || *name == '\0' || std::strcmp(name, kernel->name) == 0) return kernel;
         names += (names.empty() ? "" : ", ") + std::string(kernel->name);
     }
-    fail("PYDR_KERNEL is '", name, "', which this processor does not run. Unset it, or choose from ",
-         names, ".");
+    fail("PYDR_KERNEL is '", name,
+         "', which this processor does not run. Unset it, or choose from ", names, ".");
 }
 
 inline const Kernel& kernel() {

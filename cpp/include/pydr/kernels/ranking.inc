@@ -6,9 +6,8 @@ using Doubles = Vector<double>;
 /// A sort key is the value's order in the top bits, then a bit that says whether any were dropped,
 /// then the feature, so that a later column wins a tie. It is shaped as a positive, normal double,
 /// since every processor has a vector maximum of those.
-[[gnu::always_inline]] inline Doubles sort_key(Doubles value, std::size_t feature,
-                                               std::uint64_t inexact_bit,
-                                               std::int64_t exact_below) {
+[[gnu::always_inline]] inline Doubles
+sort_key(Doubles value, std::size_t feature, std::uint64_t inexact_bit, std::int64_t exact_below) {
     using Signed = Vector<std::int64_t>;
     constexpr std::uint64_t sign = std::uint64_t{1} << 63;
     constexpr std::int64_t infinity = std::int64_t{0x7FF} << 52;

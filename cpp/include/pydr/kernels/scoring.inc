@@ -37,6 +37,7 @@ inline std::uint64_t common_bits(const std::uint64_t* words, const std::uint64_t
                                  std::size_t count) {
     std::uint64_t total = 0;
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < count; ++i) total += __builtin_popcountll(words[i] & other_words[i]);
+    for (std::size_t i = 0; i < count; ++i)
+        total += __builtin_popcountll(words[i] & other_words[i]);
     return total;
 }

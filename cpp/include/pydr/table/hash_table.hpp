@@ -33,8 +33,9 @@ public:
 
     /// A table for `limit` keys. Runs do not wrap around, but spill into `tail` more slots.
     HashTable(std::size_t limit, std::size_t tail)
-        : limit_(limit), homes_(static_cast<std::size_t>(static_cast<double>(limit) / max_load) + 1),
-          tail_(tail) {}
+        : limit_(limit),
+          homes_(static_cast<std::size_t>(static_cast<double>(limit) / max_load) + 1), tail_(tail) {
+    }
 
     /// The zeroed slots that `attach` needs.
     [[nodiscard]] std::size_t length() const { return homes_ + tail_ + window; }

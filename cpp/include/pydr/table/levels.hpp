@@ -78,8 +78,8 @@ public:
         std::vector<HashTable> tables(size());
         for (std::size_t k = 0; k < size(); ++k) {
             const HashTable& old = levels_[k].table;
-            const auto room = static_cast<std::size_t>(
-                spare * static_cast<double>(std::max(old.size(), floor)));
+            const auto room =
+                static_cast<std::size_t>(spare * static_cast<double>(std::max(old.size(), floor)));
             const std::size_t limit = std::max<std::size_t>(wanted(k), old.size() + room + 2);
             if (limit > max_sets) {
                 fail<TooLarge>("A level would pass ", max_sets, " sets. Learn fewer rows.");
@@ -96,8 +96,8 @@ public:
     void tidy(double min_load, std::size_t threads) noexcept {
         try {
             const bool worthwhile = slots_.bytes() > small_block;
-            if (worthwhile && static_cast<double>(sets()) <
-                                  min_load * static_cast<double>(slots_.size())) {
+            if (worthwhile &&
+                static_cast<double>(sets()) < min_load * static_cast<double>(slots_.size())) {
                 resize([](std::size_t) { return std::size_t{0}; }, spare_at_rest, {threads});
             }
             for (Level& level : levels_) {
