@@ -1,0 +1,82 @@
+# Needs Python 3.11 or newer and a C++17 compiler. All else is installed into .venv.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.PHONY: demo test test-python test-cpp report lint lint-python lint-cpp sanitize consumer clean
+
+demo: .venv/has-core
+	.venv/bin/pydr demo
+
+test: test-cpp test-python
+
+test-python: .venv/has-test
+	.venv/bin/pytest -q
+
+test-cpp: ctest-release
+
+# For example: make report ARGS="--quick"
+report: .venv/has-bench
+	.venv/bin/python -m bench $(ARGS)
+
+clean:
+	rm -rf .venv build
+
+# The environment. Each stamp stands for the package with one extra, and is renewed when the C++
+# changes. They share a build folder, so the extension is compiled once.
+
+EXTENSION := pyproject.toml CMakeLists.txt $(shell find cpp/include cpp/bindings cpp/cmake)
+
+.venv/can-build: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
+	    "pydr needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12")'
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	.venv/bin/python -c 'import tomllib; \
+	    print(*tomllib.load(open("$<", "rb"))["build-system"]["requires"], sep="\n")' > $@.txt
+	.venv/bin/pip install -q cmake ninja -r $@.txt
+	touch $@
+
+.PRECIOUS: .venv/has-%
+.venv/has-%: .venv/can-build $(EXTENSION)
+	.venv/bin/pip install -q --no-build-isolation --config-settings build-dir=build/python \
+	    -e ".$(filter-out [core],[$*])"
+	touch $@
+
+# Style and static checks.
+
+CPP_FILES = $(shell find cpp bench -name '*.[ch]pp' -o -name '*.inc')
+
+lint: lint-python lint-cpp
+
+lint-python: .venv/has-lint
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+lint-cpp: .venv/has-lint
+	@.venv/bin/clang-format --dry-run --Werror $(CPP_FILES)
+	@.venv/bin/clang-tidy --quiet $(filter %.cpp,$(CPP_FILES)) -- -std=c++17 -I cpp/include \
+	    -isystem "$$(.venv/bin/python -c 'import boost_headers as b; print(b.__path__[0])')/include" \
+	    -isystem "$$(.venv/bin/python -c 'import pybind11; print(pybind11.get_include())')" \
+	    -isystem "$$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+
+# The C++ tests, built in several ways. Each way runs them on every kernel that the machine has.
+
+CMAKE_release := -DCMAKE_BUILD_TYPE=Release -DPYDR_EXAMPLES=ON
+CMAKE_gcc-address := -DCMAKE_CXX_COMPILER=g++ -DPYDR_SANITIZE=address,undefined
+CMAKE_clang-address := -DCMAKE_CXX_COMPILER=clang++ -DPYDR_SANITIZE=address,undefined
+CMAKE_thread := -DCMAKE_CXX_COMPILER=g++ -DPYDR_SANITIZE=thread
+
+sanitize: ctest-gcc-address ctest-clang-address ctest-thread
+
+configure-%: .venv/has-core
+	.venv/bin/cmake -S . -B build/$* -G Ninja --log-level=WARNING -DPYDR_TESTS=ON \
+	    -DPython_EXECUTABLE="$(BIN)/python" $(CMAKE_$*)
+
+ctest-%: configure-%
+	.venv/bin/cmake --build build/$*
+	.venv/bin/ctest --test-dir build/$* --output-on-failure
+
+consumer: .venv/can-build
+	cpp/tests/consumer/check.sh build/consumer

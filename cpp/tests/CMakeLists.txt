@@ -1,0 +1,22 @@
+if(PYDR_SANITIZE)
+    add_compile_options(-O1 -g1 -fsanitize=${PYDR_SANITIZE} -fno-sanitize-recover=all
+        -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${PYDR_SANITIZE})
+endif()
+link_libraries(pydr::pydr pydr_boost)
+
+file(GLOB suites CONFIGURE_DEPENDS test_*.cpp)
+add_executable(pydr_tests main.cpp ${suites})
+# Compiling the library takes most of the time, so it is done once.
+set_target_properties(pydr_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    set(kernels neon plain)
+else()
+    set(kernels avx512 avx2 plain)
+endif()
+foreach(kernel IN LISTS kernels)
+    add_test(NAME ${kernel} COMMAND pydr_tests)
+    set_tests_properties(${kernel} PROPERTIES
+        ENVIRONMENT PYDR_KERNEL=${kernel} SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()
