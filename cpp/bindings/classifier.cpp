@@ -37,6 +37,54 @@ void bind_reference(py::module_& module) {
         .def("class_scores", query(&Reference::class_scores));
 }
 
+/// `keys` stand for the classes, by column.
+py::tuple as_tuple(const Explanation& row, const py::tuple& keys) {
+    py::list sets;
+    for (const Explanation::Set& set : row.sets) {
+        const py::dict seen;
+        for (std::size_t i = set.begin; i < set.end; ++i) {
+            seen[keys[row.sightings[i].column]] = row.sightings[i].rows;
+        }
+        sets.append(py::make_tuple(set.level, seen, set.points, set.runner_up_points));
+    }
+    return py::make_tuple(row.prediction, row.runner_up, static_cast<int>(row.decision), row.scores,
+                          row.order, sets, row.reasons);
+}
+
+void bind_inspection(py::module_& module) {
+    const auto classes = [](const auto& result) { return to_python(result.classes); };
+    py::class_<Explanations>(module, "Explanations")
+        .def_property_readonly("classes", [=](const Explanations& self) { return classes(self); })
+        .def("__len__", &Explanations::size)
+        .def("row", [](const Explanations& self, std::size_t row, const py::tuple& keys) {
+            return as_tuple(self.rows.at(row), keys);
+        });
+    py::class_<LevelStatistics>(module, "LevelStatistics")
+        .def_readonly("sets", &LevelStatistics::sets)
+        .def_readonly("entries", &LevelStatistics::entries)
+        .def_readonly("commonest_rows", &LevelStatistics::commonest_rows)
+        .def_readonly("unseen_rows", &LevelStatistics::unseen_rows)
+        .def_readonly("own_class_rows", &LevelStatistics::own_class_rows)
+        .def_readonly("every_class_rows", &LevelStatistics::every_class_rows);
+    py::class_<Statistics>(module, "Statistics")
+        .def_property_readonly("classes", [=](const Statistics& self) { return classes(self); })
+        .def_readonly("class_rows", &Statistics::class_rows)
+        .def_readonly("bytes", &Statistics::bytes)
+        .def_readonly("levels", &Statistics::levels)
+        .def_readonly("importances", &Statistics::importances)
+        .def_readonly("compared", &Statistics::compared)
+        .def_readonly("hits", &Statistics::hits)
+        .def_readonly("overlap", &Statistics::overlap);
+}
+
+template <class Result>
+auto survey(Result (Classifier::*method)(const Execution&) const) {
+    return [method](const Classifier& self, std::size_t threads) {
+        return released(threads,
+                        [&](const Execution& execution) { return (self.*method)(execution); });
+    };
+}
+
 } // namespace
 
 void bind_classifier(py::module_& module) {
@@ -66,6 +114,15 @@ void bind_classifier(py::module_& module) {
                      return self.leave_one_out(*rows, targets, execution);
                  }));
              })
+        .def("explain",
+             [](const Classifier& self, const py::handle& array, std::size_t threads) {
+                 const Rows rows(array);
+                 return released(threads, [&](const Execution& execution) {
+                     return self.explain(*rows, execution);
+                 });
+             })
+        .def("statistics", survey(&Classifier::statistics))
+        .def("importances", survey(&Classifier::importances))
         .def("sets", &Classifier::sets, Unlocked())
         .def("entries", &Classifier::entries, Unlocked())
         .def("to_bytes",
@@ -78,6 +135,7 @@ void bind_classifier(py::module_& module) {
              [](const Classifier& self, const std::filesystem::path& path, std::size_t threads) {
                  released(threads, [&](const Execution& execution) { self.save(path, execution); });
              });
+    bind_inspection(module);
     bind_reference(module);
 }
 

@@ -13,8 +13,11 @@
 #include <utility>
 #include <vector>
 
+#include "classifier/explanation.hpp"
+#include "classifier/importances.hpp"
 #include "classifier/lookup.hpp"
 #include "classifier/state.hpp"
+#include "classifier/statistics.hpp"
 #include "classifier/weighting.hpp"
 #include "detail/model.hpp"
 #include "file/classifier_format.hpp"
@@ -93,6 +96,23 @@ public:
                                             const Execution& execution = {}) const {
         detail::check_targets(rows, targets);
         return judge<Predictions>(rows, &targets, execution, write_winner);
+    }
+
+    /// For each row, the sets that the model has seen and what each adds to the scores.
+    [[nodiscard]] Explanations explain(const Matrix& rows, const Execution& execution = {}) const {
+        return read([&](const State& state) {
+            return detail::explain(state, rows, weighting(), execution);
+        });
+    }
+
+    /// How often a new row will hit at each level, and how alike the classes are.
+    [[nodiscard]] Statistics statistics(const Execution& execution = {}) const {
+        return read([&](const State& state) { return detail::survey(state, execution); });
+    }
+
+    /// How far each feature's mean rank varies between the classes, as shares of one.
+    [[nodiscard]] std::vector<double> importances(const Execution& execution = {}) const {
+        return read([&](const State& state) { return detail::rank_importances(state, execution); });
     }
 
     /// The thesis's form of a class model: for each level from 1, its sorted indices.
