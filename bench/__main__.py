@@ -106,6 +106,7 @@ def _measure(cases: list[Case], settings: Settings, results: Results, path: Path
     "--only", metavar="PATTERN", multiple=True, help="Measure these cases and print them."
 )
 @click.option("--redo", metavar="PATTERN", multiple=True, help="Resume, but measure these again.")
+@click.option("--untimed", is_flag=True, help="Stop before the cases that need an idle machine.")
 @click.option("--fresh", is_flag=True, help="Discard the folder's results and fitted peers first.")
 @click.option("--list", "listing", is_flag=True, help="Print the cases' names and stop.")
 @click.option("--flamegraph", metavar="CASE", help="Write this case's memray flame graph and stop.")
@@ -123,10 +124,16 @@ def _measure(cases: list[Case], settings: Settings, results: Results, path: Path
     show_default=True,
     help="The most refits of a forest or an ensemble for one leave-one-out figure.",
 )
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    help="How many untimed cases run at once.  [default: the cores, as memory allows]",
+)
 def main(
     out: Path | None,
     only: tuple[str, ...],
     redo: tuple[str, ...],
+    untimed: bool,
     fresh: bool,
     listing: bool,
     flamegraph: str | None,
@@ -154,7 +161,7 @@ def main(
         _flame_graph(cases, flamegraph, settings)
         return
 
-    chosen = _select(cases, only + redo)
+    chosen = [case for case in _select(cases, only + redo) if not (untimed and case.timed)]
     out.mkdir(parents=True, exist_ok=True)
     path = out / "results.json"
     results = _resume(path, settings, fresh)
@@ -164,6 +171,8 @@ def main(
     if not only and len(pending) < len(cases):
         kept = len(cases) - len(pending)
         click.echo(f"Keeping {kept} cases from {path}; --redo PATTERN measures anew.", err=True)
+    if untimed:
+        pending = [case for case in pending if not case.timed]
     _measure(pending, settings, results, path)
 
     results = Results.read(path)

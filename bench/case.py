@@ -28,6 +28,7 @@ class Settings:
     drop: tuple[str, ...] = ()
     max_values: int = MAX_VALUES
     max_folds: int = MAX_FOLDS
+    workers: int | None = None
 
     def pick(self, full: T, quick: T) -> T:
         return quick if self.quick else full

@@ -10,6 +10,7 @@ from bench.measure import (
     ensemble,
     operations,
     own,
+    preparation,
     space,
     tables,
     thesis,
@@ -18,7 +19,11 @@ from bench.measure import (
 )
 from bench.peers import today
 
-GROUPS = (timegrid, tables, thesis, curves, dr, ensemble, space, operations, variants, commands)
+# The longest cases come first, so that the cores finish the untimed ones together.
+GROUPS = (
+    *(preparation, thesis, curves, tables, dr, ensemble),
+    *(space, timegrid, operations, variants, commands),
+)
 OWN_TABLE_GROUPS = (thesis, own)
 
 

@@ -71,7 +71,7 @@ def run(cases: Sequence[Case], settings: Settings) -> Iterator[tuple[Case, Json]
     """Yield each case with its record as it ends: the untimed on all cores, then the timed."""
     os.environ.update(ONE_THREAD)
     # The largest untimed cases need about 4 GB each.
-    at_once = max(1, min(machine.cores(), machine.memory() // 6_000_000_000))
+    at_once = settings.workers or max(1, min(machine.cores(), machine.memory() // 6_000_000_000))
     yield from _run([case for case in cases if not case.timed], settings, at_once)
     yield from _run([case for case in cases if case.timed], settings, 1)
 

@@ -41,14 +41,22 @@ def batch_rows(settings: Settings) -> int:
     return settings.pick(100_000, 2_000)
 
 
+class Learner:
+    """Its job fits an unfitted copy of `model`, so no old tables are freed on the clock."""
+
+    def __init__(self, model: Any, data: Split) -> None:
+        self.model, self._data = model, data
+
+    def _run(self) -> float:
+        self.model = clone(self.model)
+        return call(lambda: self.model.fit(self._data.X_train, self._data.y_train), 0).run()
+
+    def job(self) -> Job:
+        return Job(self._run, len(self._data.y_train))
+
+
 def learning(model: Any, data: Split) -> Job:
-    """Fitting an unfitted copy of the model, which leaves no old tables to free on the clock."""
-
-    def run() -> float:
-        fresh = clone(model)
-        return call(lambda: fresh.fit(data.X_train, data.y_train), 0).run()
-
-    return Job(run, len(data.y_train))
+    return Learner(model, data).job()
 
 
 def warm_up(name: str, data: Split) -> None:

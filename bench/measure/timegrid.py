@@ -18,10 +18,11 @@ def cell(settings: Settings, kind: str, features: int, rows: int) -> Json:
     data = common.rows_of(settings, kind, features, rows)
     train, batch, few = (data.X_train, data.y_train), data.X_test, slice(SINGLE_ROWS)
     fresh = batch[few], data.y_test[few]
-    python, cpp = today.make("DR"), native.Subject(settings, "DR")
-    fits = {"Python": call(lambda: python.fit(*train), rows), "C++": cpp.job("fit", *train)}
+    learner, cpp = common.Learner(today.make("DR"), data), native.Subject(settings, "DR")
+    fits = {"Python": learner.job(), "C++": cpp.job("fit", *train)}
     # These fits leave the models that the other jobs use.
     learning = interleave(settings, fits, patience=0.7)
+    python = learner.model
     jobs = {
         "learn singly/Python": within(
             each(python.partial_fit, *fresh), after=call(lambda: python.forget(*fresh), 0)
@@ -66,14 +67,7 @@ def stages(settings: Settings, features: int) -> Json:
     return data.shape() | {"needed": needed, "allowed": allowed, "time": time}
 
 
-def compile_driver(settings: Settings) -> Json:
-    """Any case compiles the driver on demand. This one does it while other cores have work."""
-    native.build.driver(settings)
-    return {"flags": native.build.FLAGS}
-
-
 def cases(settings: Settings) -> Iterator[Case]:
-    yield Case("driver", compile_driver, timed=False)
     for kind, features, rows in common.grid(settings):
         yield Case(f"time/{kind}-{features}/{rows}", cell, (kind, features, rows))
     for features in settings.pick((8, 12, 16, 20, 24, 28, 35, 48, 63), (12, 20, 48)):

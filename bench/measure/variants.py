@@ -32,11 +32,8 @@ INPUTS: dict[str, Callable[[Array], Any]] = {
 
 
 def _pair(method: str, data: Split) -> Pair:
-    model = today.make(method)
-    return (
-        call(lambda: model.fit(data.X_train, data.y_train), len(data.y_train)),
-        call(lambda: model.predict(data.X_test), len(data.y_test)),
-    )
+    learner = common.Learner(today.make(method), data)
+    return learner.job(), call(lambda: learner.model.predict(data.X_test), len(data.y_test))
 
 
 def _compare(settings: Settings, method: str, pairs: Mapping[str, Pair], **peers: Job) -> Json:

@@ -35,7 +35,7 @@ public:
         if (operation == "predict_proba") {
             return giving([&] { return model.predict_proba(input.matrix()); });
         }
-        // EXPLAIN
+        if (operation == "explain") return giving([&] { return model.explain(input.matrix()); });
         if constexpr (std::is_same_v<Model, pydr::Classifier>) return run_exact(operation, input);
         unknown(operation);
     }

@@ -36,11 +36,11 @@ def fit(model: Any, data: Split) -> Fitted:
 def _fitted(settings: Settings, name: str, data: Split, key: str) -> Fitted:
     if name in today.OURS:
         return fit(today.make(name), data)
-    path = settings.cache / f"{joblib.hash((name, key))}.pickle"
     if name == today.COMPILED:
         plain = _fitted(settings, "LightGBM", data, key)
-        model = today.CompiledLightGbm(plain.model, path.with_suffix(".o"))
+        model = today.CompiledLightGbm(plain.model, settings.cache)
         return replace(plain, model=model, accuracy=accuracy(model, data))
+    path = settings.cache / f"{joblib.hash((name, key))}.pickle"
     if path.exists():
         kept: Fitted = pickle.loads(path.read_bytes())
         return kept

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
+import joblib
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
@@ -13,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import pydr
+from bench import machine
 from bench.case import SEED
 from bench.datasets.split import Array
 
@@ -38,17 +40,22 @@ class Hnsw:
 
 
 class CompiledLightGbm:
-    """A fitted LightGBM as native code from lleaves, which keeps that code at `path`."""
+    """A fitted LightGBM as native code from lleaves, which keeps that code in `folder`."""
 
-    def __init__(self, model: Any, path: Path) -> None:
+    def __init__(self, model: Any, folder: Path) -> None:
         import lleaves
 
-        trees = path.with_suffix(".txt")
-        model.booster_.save_model(trees)
+        description = model.booster_.model_to_string()
+        key = joblib.hash((description, machine.peer_versions(), machine.processor()))
+        trees, code, partial = (folder / f"trees-{key}.{end}" for end in ("txt", "o", "part"))
+        trees.write_text(description, encoding="utf-8")
         self.classes_: Array = model.classes_
         self.compiled_ = lleaves.Model(str(trees))
+        partial.unlink(missing_ok=True)
         # Labels need no softmax, so the peer is spared it.
-        self.compiled_.compile(cache=str(path), raw_score=True)
+        self.compiled_.compile(cache=str(code if code.exists() else partial), raw_score=True)
+        if partial.exists():
+            partial.replace(code)
 
     def predict(self, X: Array) -> Array:
         scores = self.compiled_.predict(X, n_jobs=1)

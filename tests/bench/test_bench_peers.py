@@ -73,5 +73,7 @@ def test_a_kept_peer_is_reused_for_the_same_data_only(tmp_path, wine):
 def test_compiled_lightgbm_predicts_as_the_plain_one(tmp_path, wine, classes):
     labels = np.array(list("xyz"))[wine.y_train % classes]
     plain = today.make("LightGBM").set_params(n_estimators=5).fit(wine.X_train, labels)
-    compiled = today.CompiledLightGbm(plain, tmp_path / "trees.o")
-    assert np.array_equal(compiled.predict(wine.X_test), plain.predict(wine.X_test))
+    for _ in "compiled", "read back":
+        compiled = today.CompiledLightGbm(plain, tmp_path)
+        assert np.array_equal(compiled.predict(wine.X_test), plain.predict(wine.X_test))
+        assert len(list(tmp_path.glob("*.o"))) == 1
