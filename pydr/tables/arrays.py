@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pydr.tables.cells import is_missing
-from pydr.tables.table import Batch, Table, TableError
+from pydr.tables.table import Batch, NotANumber, Table, TableError
 from pydr.tables.wording import listing
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,9 @@ class ArrayTable(Table):
             try:
                 numbers[index] = np.nan if is_missing(cell) else float(cell)
             except ValueError:
-                raise self.not_a_number(rows.start + index + 1, position, cell) from None
+                row = rows.start + index
+                written = [_texts(column[row : row + 1])[0] for column in self._columns]
+                raise NotANumber(self, row + 1, position, written) from None
         return numbers
 
 

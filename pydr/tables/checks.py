@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pydr.tables.cells import is_missing, is_number, to_number
+from pydr.tables.cells import is_missing, is_plain_number, to_number
 from pydr.tables.table import Matrix, Table, TableError
 from pydr.tables.wording import listing
 
@@ -48,7 +48,7 @@ def refuse_continuous(
 ) -> None:
     """Stop if the target holds measurements. Many fractions show that before the last row."""
     labels = [label for label in labels if not is_missing(label)]
-    if len(labels) < _FEWEST_ROWS_TO_JUDGE // 2 or not all(map(is_number, labels)):
+    if len(labels) < _FEWEST_ROWS_TO_JUDGE // 2 or not all(map(is_plain_number, labels)):
         return
     numbers = np.array(list(map(to_number, labels)))
     many = len(labels) > _MOST_FRACTIONAL_CLASSES

@@ -8,10 +8,11 @@ import duckdb
 
 from pydr.tables.arrow import QueryError, fetch
 from pydr.tables.cells import clean, is_number
-from pydr.tables.layout import Row, find_decimal_mark, find_layout, usual_width
+from pydr.tables.layout import Row, find_layout, usual_width
+from pydr.tables.notation import Notation
 from pydr.tables.scan import ScannedTable
 from pydr.tables.sql import file_literal, literal, trimmed
-from pydr.tables.table import ReadOptions, TableError
+from pydr.tables.table import NotANumber, ReadOptions, TableError
 from pydr.tables.wording import counted
 
 log = logging.getLogger(__name__)
@@ -19,12 +20,12 @@ log = logging.getLogger(__name__)
 MOST_COLUMNS = 70_000
 _PREVIEW_ROWS = 300
 _PREVIEW_CELLS = 50_000
-# DuckDB's fastest and strictest settings refuse two kinds of sound file, and say so.
-_SETTING_FOR_REFUSAL = {
-    "quoted new lines": "parallel = false",
-    "reached an invalid state": "strict_mode = false",  # Two kinds of line end.
-}
-_LENIENT = tuple(_SETTING_FOR_REFUSAL.values())
+# Small enough for a batch to stay in the cache, and above DuckDB's longest line.
+_BUFFER_BYTES = 1 << 22
+# DuckDB's fastest and strictest settings refuse some sound files.
+_SERIAL = "parallel = false"  # For line ends inside quotes.
+_LOOSE = "strict_mode = false"  # For two kinds of line end.
+_LENIENT = (_SERIAL, _LOOSE)
 _WORDS_OF_LINE = r"regexp_extract_all(c0, '\S+')"
 _UNUSED_DELIMITER = "\x1f"
 
@@ -42,6 +43,7 @@ class DelimitedTable(ScannedTable):
     ):
         self.database, self.name = database, name
         self._settings: list[str] = []
+        self._escape = '"'
         self._file = (
             f"{file_literal(path)}, compression = '{compression}', hive_partitioning = false, "
             f"encoding = {literal(options.encoding)}, comment = '', quote = '\"'"
@@ -53,13 +55,17 @@ class DelimitedTable(ScannedTable):
         if not usual_width(rows):
             raise TableError(f"{name} is empty.")
 
+        if any("\n" in cell for cell in rows[0]):
+            # DuckDB takes the first line end for the file's own, even inside quotes.
+            self._settings += _LENIENT
+
         layout = find_layout(name, rows, options)
         super().__init__(name, layout.width, layout.header, layout.padding)
         self.rows_above_data = layout.start
         # One spare column shows the rows that are too long.
         self._n_read = max(map(len, rows)) + 1
         self._first_data = rows[layout.start :]
-        self._decimal = options.decimal or find_decimal_mark(self._first_data, self._delimiter)
+        self._notation = Notation.of_rows(self._first_data, self._delimiter, options.decimal)
         if layout.titles:
             first = self._delimiter.join(layout.titles[0])[:40]
             log.info(
@@ -72,22 +78,21 @@ class DelimitedTable(ScannedTable):
         rows = self._split(delimiter)
         if delimiter is not None:
             return rows
-        if self._delimiter == ",":
-            # DuckDB takes decimal commas for delimiters, and looks for no spaces.
-            lines = [",".join(row) for row in rows]
-            rival = max(";\t| ", key=lambda mark: _numbers([line.split(mark) for line in lines]))
-            if _numbers([line.split(rival) for line in lines]) > _numbers(rows):
-                return self._split(rival)
-        return rows
+        # DuckDB takes decimal commas for delimiters, and looks for no spaces.
+        lines = [self._delimiter.join(row) for row in rows]
+        rivals = ",;\t| ".replace(self._delimiter, "")
+        numbers = {mark: _numbers([line.split(mark) for line in lines]) for mark in rivals}
+        rival = max(numbers, key=numbers.__getitem__)
+        return self._split(rival) if numbers[rival] > _numbers(rows) else rows
 
     def _split(self, delimiter: str | None) -> list[Row]:
         """Adopt `delimiter`, or DuckDB's choice, and return the first rows."""
         self._aligned = False
         given = "" if delimiter is None else f", delim = {literal(delimiter)}"
-        [(found, escape, width)] = fetch(
+        [(found, width)] = fetch(
             self.database,
-            f"SELECT Delimiter, Escape, len(Columns) FROM sniff_csv({self._file}{given}, "
-            f"all_varchar = true, null_padding = true, strict_mode = false, "
+            f"SELECT Delimiter, len(Columns) FROM sniff_csv({self._file}{given}, escape = '\"', "
+            f"all_varchar = true, null_padding = true, {', '.join(_LENIENT)}, "
             f"sample_size = {_PREVIEW_ROWS})",
         )
         if width > MOST_COLUMNS:
@@ -99,7 +104,6 @@ class DelimitedTable(ScannedTable):
             # It chose a mark that never occurs. With the usual one, it says what is wrong.
             return self._split(",")
         self._delimiter = found
-        self._escape = escape if len(escape) == 1 else '"'
         limit = min(max(_PREVIEW_CELLS // width, 30), _PREVIEW_ROWS)
         if self._delimiter == " ":
             lines = self._as_text(_UNUSED_DELIMITER, 1, _LENIENT)
@@ -108,10 +112,10 @@ class DelimitedTable(ScannedTable):
             self._aligned = not any('"' in word for (row,) in words for word in row)
             if self._aligned:
                 return [row for (row,) in words]
-        return self._preview(width + 1, limit)
+        return self._preview(width + 1, limit, _LENIENT)
 
-    def _preview(self, width: int, limit: int, skip: int = 0) -> list[Row]:
-        cells = self._as_text(self._delimiter, width, [*_LENIENT, f"skip = {skip}"])
+    def _preview(self, width: int, limit: int, settings: Sequence[str]) -> list[Row]:
+        cells = self._as_text(self._delimiter, width, settings)
         rows = fetch(self.database, f"SELECT * FROM {cells} LIMIT {limit}")
         return [[cell for cell in row if cell is not None] for row in rows]
 
@@ -121,6 +125,7 @@ class DelimitedTable(ScannedTable):
             self._file,
             f"delim = {literal(delimiter)}, escape = {literal(self._escape)}",
             f"auto_detect = false, header = false, columns = {{{columns}}}",
+            f"buffer_size = {_BUFFER_BYTES}",
             *settings,
         ]
         return f"read_csv({', '.join(arguments)})"
@@ -132,17 +137,24 @@ class DelimitedTable(ScannedTable):
 
     def typed_source(self, features: Sequence[int], texts: Sequence[int]) -> str | None:
         numeric, skip = set(features), self.rows_above_data
-        if self._aligned or numeric & set(texts):
+        if self._aligned or numeric & set(texts) or not self._skip_lands_on_data():
             return None
-        # DuckDB's skip counts empty lines, which are no rows.
-        if skip and self._preview(self._n_read, 3, skip) != self._first_data[:3]:
-            return None
-        types = ["DOUBLE" if position in numeric else "VARCHAR" for position in range(self.width)]
-        settings = [f"skip = {skip}", f"decimal_separator = '{self._decimal or '.'}'"]
+        types = [
+            self._notation.column_type(p) if p in numeric else "VARCHAR" for p in range(self.width)
+        ]
+        settings = [f"skip = {skip}", f"decimal_separator = '{self._notation.decimal or '.'}'"]
         source = self._csv(self._delimiter, types, settings)
         if padding := range(self._last_column({*features, *texts}) + 1, self.width):
             source += f" WHERE if({_are_blank(padding)}, true, error('unexpected cell'))"
         return source
+
+    def _skip_lands_on_data(self) -> bool:
+        """DuckDB's skip counts empty lines, and runs past a line end of another kind."""
+        try:
+            rows = self._preview(self._n_read, 3, [_SERIAL, f"skip = {self.rows_above_data}"])
+        except QueryError:
+            return False
+        return rows == self._first_data[:3]
 
     def source(self) -> str:
         if not self._aligned:
@@ -152,13 +164,7 @@ class DelimitedTable(ScannedTable):
         return f"(SELECT {cells} FROM (SELECT {_WORDS_OF_LINE} AS words FROM {lines}))"
 
     def number(self, position: int) -> str:
-        cell = f"c{position}"
-        if self._decimal == ",":
-            # A point may then group thousands, so it must not pass for a decimal mark.
-            cell = f"replace({cell}, '.', '!')"
-        if self._decimal != ".":
-            cell = f"replace({cell}, ',', '.')"
-        return f"try_cast({cell} AS DOUBLE)"
+        return self._notation.number(position)
 
     def is_empty(self) -> str:
         return _are_blank(range(self._n_read))
@@ -172,11 +178,15 @@ class DelimitedTable(ScannedTable):
         return f"c{last} IS NULL OR (c{last + 1} IS NOT NULL AND NOT {_are_blank(beyond)})"
 
     def recover(self, error: QueryError) -> None:
-        for refusal, setting in _SETTING_FOR_REFUSAL.items():
-            if refusal in str(error) and setting not in self._settings:
-                self._settings.append(setting)
-                return
-        raise self._unreadable(error) from error
+        about_quotes = "quoted new lines" in str(error) or "unterminated quote" in str(error)
+        if about_quotes and _SERIAL not in self._settings:
+            self._settings.append(_SERIAL)
+        elif about_quotes and self._escape == '"':
+            self._escape = "\\"  # As Spark and R's write.table write a quote.
+        elif "reached an invalid state" in str(error) and _LOOSE not in self._settings:
+            self._settings.append(_LOOSE)
+        else:
+            raise self._unreadable(error) from error
 
     def _unreadable(self, error: QueryError) -> TableError:
         cause, fix = error.cause, "Correct the file, or name its delimiter with --delimiter."
@@ -198,14 +208,13 @@ class DelimitedTable(ScannedTable):
         advice = ""
         if cell != clean(cell):
             advice = "It holds an invisible character. "
+        elif is_number(cell) and {".", ","} & set(cell):
+            advice = "Its marks leave room for doubt: give --decimal point or --decimal comma. "
         elif is_number(cell):
-            mark = "comma" if "," in cell else "point"
-            advice = f"If a {mark} is this file's decimal mark, give --decimal {mark}. "
-        elif is_number(cell.translate(dict.fromkeys(map(ord, ",. '\u00a0\u202f")))):
-            advice = "Numbers must have no marks between thousands. "
+            advice = "The first rows write their numbers in another way. "
         elif row == 1 and self.names is None and self._has_number_below(position):
             advice = "If this row names the columns, give --header. "
-        return self.not_a_number(row, position, cell, advice)
+        return NotANumber(self, row, position, cells, advice)
 
     def _has_number_below(self, position: int) -> bool:
         return any(is_number(row[position]) for row in self._first_data[1:2] if position < len(row))

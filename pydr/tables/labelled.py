@@ -13,7 +13,7 @@ from pydr.tables.labels import NO_CLASS, Labels
 from pydr.tables.matching import match_labelled
 from pydr.tables.schema import Choice, Schema, Selection
 from pydr.tables.sources import open_table
-from pydr.tables.table import Matrix, ReadOptions, Table, TableError
+from pydr.tables.table import Matrix, NotANumber, ReadOptions, Table, TableError
 from pydr.tables.wording import counted, listing
 from pydr.tables.workspace import Workspace
 
@@ -54,7 +54,13 @@ class LabelledRows:
 
     def __iter__(self) -> Iterator[Chunk]:
         for table, selection in self._parts:
-            yield from self._read(table, selection)
+            try:
+                yield from self._read(table, selection)
+            except NotANumber as error:
+                # --drop and --target count the columns of the first file.
+                if self._is_new and table is self._parts[0][0]:
+                    raise error.with_ways_out(selection.features) from None
+                raise
         self._conclude()
 
     def _read(self, table: Table, selection: Selection) -> Iterator[Chunk]:

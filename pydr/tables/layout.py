@@ -1,22 +1,29 @@
-"""Where the table sits in a text file: title rows, the header and the decimal mark.
+"""Where the table sits in a text file: title rows and the header.
 
 DuckDB's own guess is not used here. It takes a first row with one odd cell for a header, and
 ragged first rows for titles, and either would drop data in silence.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import isfinite
 
-from pydr.tables.cells import clean, folded, is_missing, is_number, is_text, to_number
+from pydr.tables.cells import (
+    clean,
+    folded,
+    is_missing,
+    is_number,
+    is_plain_number,
+    is_text,
+    to_number,
+)
 from pydr.tables.table import ReadOptions, TableError
 
 Row = Sequence[str]
 
 _USUAL_TARGETS = ("class", "label", "target")
-_THOUSANDS_COMMA = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 # Fewer numbers than these fall into order, or into even steps, by chance.
 _FEWEST_IN_EVEN_STEPS = 4
 _FEWEST_IN_ORDER = 8
@@ -83,19 +90,6 @@ def usual_width(rows: Sequence[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
-def find_decimal_mark(rows: Sequence[Row], delimiter: str) -> str | None:
-    """Either mark, or None for a semicolon file that has shown only whole numbers so far."""
-    numbers = [clean(cell) for row in rows for cell in row if is_number(cell)]
-    points = sum("." in number for number in numbers)
-    commas = [number for number in numbers if "," in number]
-    # 1,234 may be a thousand and more, except where semicolons stand in for commas.
-    if delimiter != ";" and all(map(_THOUSANDS_COMMA.fullmatch, commas)):
-        return "."
-    if not points and not commas:
-        return None
-    return "," if len(commas) > points else "."
-
-
 def _filled_width(row: Row) -> int:
     return next((end for end in range(len(row), 0, -1) if clean(row[end - 1])), 0)
 
@@ -140,6 +134,8 @@ def _is_header_of_numbers(row: Row, below: Sequence[Row], options: ReadOptions) 
         return True
     if options.model_features is not None or not below:
         return False
+    if all(cell in columns[position] for position, cell in enumerate(row[: len(columns)])):
+        return False  # As with 1,2,3,4,5 among answers on a scale of five.
     steps = _steps(row)
     if not _in_order(steps):
         return False
@@ -150,11 +146,11 @@ def _is_header_of_numbers(row: Row, below: Sequence[Row], options: ReadOptions) 
 
 
 def _steps(row: Row) -> list[float]:
-    return [b - a for a, b in pairwise(map(to_number, filter(is_number, row)))]
+    return [b - a for a, b in pairwise(map(to_number, filter(is_plain_number, row)))]
 
 
 def _in_order(steps: Sequence[float]) -> bool:
-    return bool(steps) and (min(steps) > 0 or max(steps) < 0)
+    return bool(steps) and all(map(isfinite, steps)) and (min(steps) > 0 or max(steps) < 0)
 
 
 def _even(steps: Sequence[float]) -> bool:

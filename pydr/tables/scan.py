@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from pydr.tables.arrow import QueryError, as_matrix, fetch, stream
 from pydr.tables.cells import MISSING
 from pydr.tables.sql import list_of, literal, trimmed
-from pydr.tables.table import Batch, Table, TableError
+from pydr.tables.table import Batch, NotANumber, Table, TableError
 from pydr.tables.wording import counted
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ class ScannedTable(Table):
     def bad_row(self, row: int, cells: Sequence[str | None], position: int | None) -> TableError:
         """The error for text at `position`, or for the row's shape."""
         assert position is not None
-        return self.not_a_number(row, position, str(cells[position]))
+        return NotANumber(self, row, position, cells)
 
     def batches(self, features: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
         delivered = yield from self._quickly(features, texts)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pydr.tables.cells import clean, folded
-from pydr.tables.wording import listing
+from pydr.tables.cells import clean, folded, is_text
+from pydr.tables.wording import LISTED, counted, listing
 
 Matrix = NDArray[np.float64]
 
@@ -90,13 +90,33 @@ class Table(ABC):
             f"Give {option} {choices}a position from 1 to {self.width - self.padding}."
         )
 
-    def not_a_number(self, row: int, position: int, cell: str, advice: str = "") -> TableError:
-        """The error for text in a feature, with `row` counted from 1."""
-        return TableError(
-            f"{self.name}, row {row}, {self.describe(position)}: {cell[:80]!r} is not a number. "
-            f"{advice}Correct the cell or empty it. If the column is no feature, leave it out with "
-            f"--drop {position + 1}, or make it the class with --target {position + 1}."
+
+class NotANumber(TableError):
+    """Text in a feature. `row` counts from 1, and `cells` are all of that row's."""
+
+    def __init__(
+        self, table: Table, row: int, position: int, cells: Sequence[str | None], advice: str = ""
+    ):
+        cell = cells[position] or ""
+        super().__init__(
+            f"{table.name}, row {row}, {table.describe(position)}: {cell[:80]!r} "
+            f"is not a number. {advice}Correct the cell or empty it."
         )
+        self._texts = {position} | {p for p, cell in enumerate(cells) if is_text(cell or "")}
+        self._position = position
+
+    def with_ways_out(self, features: Sequence[int]) -> TableError:
+        """For a new model, whose columns are still to choose. It names all that hold text."""
+        column = self._position + 1
+        message = (
+            f"{self} If the column is no feature, leave it out with --drop {column}, or make it "
+            f"the class with --target {column}."
+        )
+        if others := [p + 1 for p in features if p in self._texts and p != self._position]:
+            drops = " ".join(f"--drop {other}" for other in others[:LISTED])
+            message += f" The row has text in {counted(len(others), 'more feature')}: {drops}"
+            message += "." if len(others) <= LISTED else " and so on."
+        return TableError(message)
 
 
 def positional_name(position: int) -> str:

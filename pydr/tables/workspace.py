@@ -16,6 +16,12 @@ class Workspace(ExitStack):
         self.database = self.connect()
         return self
 
+    @property
+    def cpus(self) -> int:
+        """How many DuckDB finds, which heeds a container's quota."""
+        [(threads,)] = self.database.execute("SELECT current_setting('threads')").fetchall()
+        return int(threads)
+
     def scratch(self) -> Path:
         """A new, empty folder."""
         return Path(tempfile.mkdtemp(dir=self._folder))

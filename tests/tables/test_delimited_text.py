@@ -82,9 +82,60 @@ def test_header_of_numbers(read, write, header):
     assert (len(rows), labels, names) == (2, [0, 1], tuple(header.split(",")[:4]))
 
 
-@pytest.mark.parametrize("first", ["1,2,3,4,a", "?,?,?,?,b", ",,,,b", "9,7,2,1,rare"])
+@pytest.mark.parametrize(
+    "first", ["1,2,3,4,a", "?,?,?,?,b", ",,,,b", "9,7,2,1,rare", "inf,5.6,5,2,1"]
+)
 def test_unusual_first_row_is_still_data(read, write, first):
     assert len(read(write(f"{first}\n5,1,7,2,a\n3,9,4,8,b\n"))[0]) == 3
+
+
+def test_even_steps_that_the_columns_hold_are_data(read, write):
+    assert len(read(write("1,2,3,4,5\n1,5,3,1,2\n4,2,1,4,5\n"))[0]) == 3
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '"1,234.5","-1,234,567","1,234",0.5',
+        "1.234,5;-1.234.567;1.234;0,5",
+        "1 234,5;\u22121 234 567;1 234;0,5",
+        "1\u00a0234,5\t-1\u00a0234\u00a0567\t1\u00a0234\t0,500",
+        "1'234.5;-1'234'567;1'234;0.5",
+    ],
+)
+def test_marks_between_thousands(read, write, row):
+    delimiter = "," if '"' in row else "\t" if "\t" in row else ";"
+    assert read(write(f"{row}{delimiter}x\n" * 2))[0] == [[1234.5, -1234567, 1234, 0.5]] * 2
+
+
+def test_an_address_does_not_make_points_group_thousands(read, write):
+    assert read(write("192.168.100.200;1.234;2.125;x\n"), drop=["1"])[0] == [[1.234, 2.125]]
+
+
+@pytest.mark.parametrize("last", ["", " true ,NA,x\n"])
+@pytest.mark.parametrize("header", ["", "a,b,k\n"])
+def test_true_and_false_are_features(read, write, header, last):
+    rows, labels, _ = read(write(f"{header}True,FALSE,x\nFalse,TRUE,y\n{last}"))
+    np.testing.assert_array_equal(rows, [[1, 0], [0, 1], [1, np.nan]][: 2 + bool(last)])
+    assert labels[:2] == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"width\n(mm)",height,mass,kind\r\n' + BODY.replace("\n", "\r\n"),
+        '"Insects\nof 2024"\r\n' + CLEAN.replace("\n", "\r\n"),
+        HEADER + BODY.replace("\n", "\r\n"),
+        HEADER.replace("\n", "\r\n") + BODY,
+    ],
+)
+def test_first_line_end_of_another_kind_loses_no_row(read, write, text):
+    assert read(write(text))[:2] == (ROWS, LABELS)
+
+
+def test_quotes_escaped_by_a_backslash(read, write):
+    assert read(write('a,b,k\n1,2,"the \\"big\\" one"\n'))[1] == ['the "big" one']
+    assert read(write('a,b,k\n1,2,"C:\\"\n3,4,"D:\\"\n'))[1] == ["C:\\", "D:\\"]
 
 
 def test_header_options_overrule(read, write):
@@ -108,13 +159,16 @@ def test_missing_features(read, write, cell):
         (CLEAN + "1,tall,3,ant\n", r"row 4, column 2 \('height'\): 'tall' is not.*--drop 2"),
         ("1,tall,3,ant\n" + BODY, r"row 1, column 2: 'tall' is not a number"),
         (HEADER + ",,,\n\ncm,cm,g,\n" + BODY, r"row 1, column 1 \('width'\): 'cm'"),
+        (CLEAN + "1,true,3,ant\n", r"row 4, column 2 \('height'\): 'true' is not a number"),
         (CLEAN + CLEAN, r"row 4, column 1 \('width'\): 'width'"),
         (CLEAN + "1,2,3\n", r"row 4 has 3 cells where the others have 4"),
         ("1,2\n" + BODY, r"row 1 has 2 cells"),
         (CLEAN + "1,NA,3,ant\n1,2,3,4,NA\n", r"row 5 has 5 cells"),
         (CLEAN + "1,2,3,4,ant\n", r"row 4 has 5 cells"),
         (CLEAN + '1,2,3,"ant\n' + BODY, r"unterminated quote"),
-        (CLEAN + '1,2,"1,234.5",ant\n', r"no marks between thousands"),
+        (CLEAN + '1,2,"1,234",ant\n', r"'1,234' is not a number.*--decimal point"),
+        (CLEAN + '1,2,"1,234.5",ant\n1,2,"1,23",ant\n', r"row 5.*'1,23' is not a number"),
+        ("id,a,day,k\nS1,2,Monday,x\nS2,3,Friday,y\n", r"--drop 1.*1 more feature: --drop 3\.$"),
         ("a;b;k\n1,5;2,5;x\n1.234;2,5;y\n", r"'1.234' is not a number.*--decimal point"),
         ("a\tb\tk\n1,234\t2\tx\n", r"'1,234' is not a number.*--decimal comma"),
         ("a,b,c,d,e\n" + BODY, r"5 names, but its rows have 4 cells"),
@@ -126,7 +180,7 @@ def test_missing_features(read, write, cell):
         (CLEAN.replace("č", "é").encode("latin-1"), r"--encoding latin-1"),
         (gzip.compress(CLEAN.encode() * 50)[:-30], r"Cannot read"),
     ],
-    ids=range(20),
+    ids=range(23),
 )
 def test_faults_are_named(read, write, text, message):
     with pytest.raises(TableError, match=message):
@@ -137,6 +191,7 @@ def test_the_options_that_the_messages_name_work(read, write):
     assert read(write(CLEAN.encode("utf-16")), encoding="utf-16")[1] == LABELS
     assert read(write(CLEAN.replace(",", ":")), delimiter=":")[0] == ROWS
     assert read(write("a\tb\tk\n1,234\t2\tx\n"), decimal=",")[0] == [[1.234, 2]]
+    assert read(write("a\tb\tk\n1,234\t2\tx\n"), decimal=".")[0] == [[1234, 2]]
 
 
 MANY = 300_000
