@@ -5,7 +5,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import column_or_1d
 
 from pydr import _core
 from pydr._rows import Array
@@ -63,6 +62,9 @@ def label_array(classes: _core.Classes) -> Array:
 
 
 def _as_column(y: Any) -> Array:
+    # Imported late, so that `pydr predict` starts without scikit-learn.
+    from sklearn.utils.validation import column_or_1d
+
     # NumPy would turn a list's numbers into text if any of its labels were text.
     if isinstance(y, list | tuple) and any(isinstance(label, str) for label in y):
         return np.array(y, dtype=object)

@@ -5,7 +5,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.validation import check_array
 
 Array: TypeAlias = NDArray[Any]
 Rows: TypeAlias = Array | tuple[Array, ...]
@@ -33,6 +32,9 @@ def as_rows(X: Any, estimator: Any = None, min_rows: int = 0) -> Rows:
         return framed
     if isinstance(X, np.ma.MaskedArray) and X.mask.any():
         X = X.astype(np.result_type(X.dtype, np.float32)).filled(np.nan)
+    # Imported late, so that `pydr predict` starts without scikit-learn.
+    from sklearn.utils.validation import check_array
+
     rows = check_array(
         X, ensure_all_finite=False, ensure_min_samples=min_rows, estimator=estimator, input_name="X"
     )

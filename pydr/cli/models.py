@@ -31,11 +31,16 @@ def method_of(model: Any) -> str:
 
 
 def load_model(path: str) -> Any:
+    with naming_the_file(path):
+        return pydr.load(path).set_params(n_jobs=-1)
+
+
+@contextmanager
+def naming_the_file(path: str) -> Iterator[None]:
     try:
-        model = pydr.load(path)
+        yield
     except pydr.Error as error:
         raise pydr.Error(str(error) if path in str(error) else f"{path}: {error}") from error
-    return model.set_params(n_jobs=-1)
 
 
 @contextmanager

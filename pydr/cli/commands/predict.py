@@ -6,7 +6,7 @@ import click
 
 from pydr.cli import options
 from pydr.cli.console import log, progress
-from pydr.cli.models import checked_input, load_model
+from pydr.cli.models import naming_the_file
 from pydr.cli.outputs import STANDARD, check_output, writing
 
 _OTHER_FORMATS = (".gz", ".zst", ".zip", ".parquet", ".npy", ".npz", ".xlsx", ".json")
@@ -41,6 +41,7 @@ def predict(
     and the columns dropped in training are ignored.
     """
     from pydr.cli.predictions_csv import PredictionWriter
+    from pydr.cli.predictor import Predictor
     from pydr.tables import Workspace
     from pydr.tables.unlabelled import UnlabelledRows
     from pydr.tables.wording import counted
@@ -48,11 +49,12 @@ def predict(
     check_output(output, [model_file, *data])
     if Path(output).suffix.lower() in _OTHER_FORMATS:
         raise click.ClickException(f"Predictions are plain CSV, unlike {output}. Name a .csv file.")
-    model = load_model(model_file)
     # A bar would tangle with predictions on the same terminal, piped through `head` or not.
     shown = output != STANDARD or (sys.stdout.seekable() and not sys.stdout.isatty())
     n_rows = 0
-    with Workspace() as workspace, checked_input():
+    with Workspace() as workspace:
+        with naming_the_file(model_file):
+            model = Predictor(model_file, workspace.cpus)
         rows = UnlabelledRows(workspace, data, *options.reading(table), model, keep)
         with writing(output) as file, progress("Classifying", shown=shown) as advance:
             writer = PredictionWriter(
@@ -62,7 +64,7 @@ def predict(
                 if proba:
                     _write_with_probabilities(writer, model, values, kept)
                 else:
-                    writer.write(kept, model.classes_.searchsorted(model.predict(values)), None)
+                    writer.write(kept, model.class_columns(values), None)
                 n_rows += len(values)
                 advance(len(values))
             writer.finish()
