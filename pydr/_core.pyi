@@ -51,6 +51,34 @@ class Model:
     def predict_proba(self, rows: _Rows, threads: int, /) -> _Array: ...
     def to_bytes(self, threads: int, /) -> builtins.bytes: ...
 
+_SeenSet: TypeAlias = tuple[int, dict[str, int], float, float]
+
+class Explanations:
+    @property
+    def classes(self) -> Classes: ...
+    def __len__(self) -> int: ...
+    def row(
+        self, row: int, class_keys: tuple[str, ...], /
+    ) -> tuple[int, int, int, list[float], list[int], list[_SeenSet], list[int]]: ...
+
+class LevelStatistics:
+    sets: int
+    entries: int
+    commonest_rows: int
+    unseen_rows: int
+    own_class_rows: int
+    every_class_rows: int
+
+class Statistics:
+    classes: Classes
+    class_rows: list[int]
+    bytes: int
+    levels: list[LevelStatistics]
+    importances: list[float]
+    compared: list[int]
+    hits: list[float]
+    overlap: list[float]
+
 class Classifier(Model):
     weighting: int
     def __init__(self, features: int, /) -> None: ...
@@ -63,6 +91,9 @@ class Classifier(Model):
     ) -> tuple[Classes, _Array]: ...
     def sets(self) -> list[int]: ...
     def entries(self) -> int: ...
+    def explain(self, rows: _Rows, threads: int, /) -> Explanations: ...
+    def statistics(self, threads: int, /) -> Statistics: ...
+    def importances(self, threads: int, /) -> list[float]: ...
     def save(self, path: _Path, threads: int, /) -> None: ...
 
 class Bitvectors:

@@ -10,6 +10,7 @@ from pydr import _core
 from pydr._estimator import Estimator
 from pydr._labels import as_targets, common_type, label_array
 from pydr._rows import Array, Rows, width
+from pydr.inspection import classifier as inspection
 
 WEIGHTINGS = ("presence", "count", "frequency", "exclusive")
 
@@ -87,9 +88,22 @@ class DRClassifier(Estimator[_core.Classifier]):
         (known,) = as_targets([label]).labels
         return [level.tolist() for level in _core.class_indices(self._fitted(), known)]
 
+    def explain(self, X: Any) -> list[dict[str, Any]]:
+        """For each row, its prediction and the sets that decided it, ready for JSON."""
+        return inspection.explain(self._ready(), self.weighting, self._rows(X), self._threads())
+
+    def summary(self) -> dict[str, Any]:
+        """The model's classes, features, sets, size and weaknesses, ready for JSON."""
+        return inspection.summary(self._ready(), self.weighting, self._threads())
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model for `pydr.load`. An existing file is replaced whole or not at all."""
         self._ready().save(path, self._threads())
+
+    @property
+    def feature_importances_(self) -> Array:
+        """How far each feature's mean rank varies between the classes, as shares of one."""
+        return np.array(self._fitted().importances(self._threads()))
 
     @property
     def n_sets_(self) -> Array:

@@ -1,0 +1,1 @@
+"""The dicts that `summary()` and `explain(X)` return. `text` and `plots` show them."""
