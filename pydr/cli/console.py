@@ -8,12 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from pydr._wording import printable
+
 log = logging.getLogger("pydr")
-
-
-def printable(text: str) -> str:
-    """With control characters spelled out, so that a label cannot drive the terminal."""
-    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
 
 
 class _StandardError(logging.Handler):

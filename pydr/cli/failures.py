@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from pydr.cli.console import messages, printable
+from pydr._wording import printable
+from pydr.cli.console import messages
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 

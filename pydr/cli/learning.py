@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pydr.cli.console import progress
 from pydr.cli.models import SEED, checked_input, is_ensemble
@@ -14,28 +15,24 @@ from pydr.tables.spool import Spool
 #: Rows that take fewer bytes than this are learnt at once. More go through the disk.
 MEMORY_BUDGET = 256 << 20
 _LABEL_BYTES = 64
+_MOST_CALIBRATION_ROWS = 20_000
+_LARGEST_CALIBRATION_SHARE = 0.05
 
 
 def learn(model: Any, rows: LabelledRows, workspace: Workspace, update: bool = False) -> None:
     """Every row is read, and so checked, before the model sees the first."""
-    n_features = rows.schema.n_features
-    capacity = max(MEMORY_BUDGET // (8 * n_features + _LABEL_BYTES), 1)
-    held = _hold(regroup(counting(rows), n_features, capacity), capacity, workspace)
+    held = _hold(rows, workspace)
     classes = rows.labels.classes()
     with checked_input():
-        if isinstance(held, Spool):
-            shuffled = held.read(shuffled=is_ensemble(model))
-            with progress("Learning", total=rows.n_rows) as advance:
-                for values, codes in regroup(shuffled, n_features, capacity):
-                    model.partial_fit(values, classes[codes], classes=classes)
-                    advance(len(codes))
-        else:
+        if not isinstance(held, Spool):
             with progress("Learning", unit=""):
-                if update:
-                    order = np.random.default_rng(SEED).permutation(rows.n_rows)
-                    model.partial_fit(held.values[order], classes[held.codes[order]])
-                else:
-                    model.fit(held.values, classes[held.codes])
+                (model.partial_fit if update else model.fit)(held.values, classes[held.codes])
+        elif is_ensemble(model) and not update:
+            _learn_in_rounds(model, held, classes, rows.counts)
+        else:
+            with progress("Learning", total=rows.n_rows) as advance:
+                for part in held.parts():
+                    advance(_learn_more(model, held.read(*part), classes))
     if not update:
         rows.schema.store_in(model)
 
@@ -47,12 +44,41 @@ def counting(chunks: Iterable[Chunk], doing: str = "Reading") -> Iterator[Chunk]
             advance(len(chunk.codes))
 
 
-def _hold(chunks: Iterator[Chunk], capacity: int, workspace: Workspace) -> Chunk | Spool:
+def _hold(rows: LabelledRows, workspace: Workspace) -> Chunk | Spool:
+    n_features = rows.schema.n_features
+    capacity = max(MEMORY_BUDGET // (8 * n_features + _LABEL_BYTES), 1)
+    chunks = regroup(counting(rows), n_features, capacity)
     first = next(chunks)
     if len(first.codes) < capacity:
         return first
-    spool = Spool(workspace)
+    spool = Spool(workspace, n_features, SEED)
     spool.add(first)
     for chunk in chunks:
         spool.add(chunk)
     return spool
+
+
+def _learn_more(model: Any, chunk: Chunk, classes: NDArray[Any]) -> int:
+    model.partial_fit(chunk.values, classes[chunk.codes])
+    return len(chunk.codes)
+
+
+def _learn_in_rounds(
+    model: Any, spool: Spool, classes: NDArray[Any], counts: NDArray[np.int64]
+) -> None:
+    """As `fit` would: sized for all the rows, in several passes, and calibrated on unseen ones."""
+
+    def read(start: float, stop: float) -> tuple[NDArray[Any], NDArray[Any]]:
+        values, codes = spool.read(start, stop)
+        return values, classes[codes]
+
+    learnt = 1 - min(_MOST_CALIBRATION_ROWS / counts.sum(), _LARGEST_CALIBRATION_SHARE)
+    parts, order = spool.parts(learnt), np.argsort(classes)
+    with progress("Preparing", unit=""):
+        model._begin_rounds(*read(*parts[0]), classes[order], counts[order])
+    steps = parts * model._rounds_wanted()
+    with progress("Learning", "steps", len(steps)) as advance:
+        for step, part in enumerate(steps):
+            model._learn_round(*read(*part), step / len(steps), (step + 1) / len(steps), step)
+            advance(1)
+    model._calibrate(*read(learnt, 1))

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pydr._wording import listing
 from pydr.tables.cells import is_missing
 from pydr.tables.table import Batch, NotANumber, Table, TableError
-from pydr.tables.wording import listing
 
 log = logging.getLogger(__name__)
 

@@ -59,10 +59,6 @@ class Column:
         values[items.nulls()] = np.nan
         return values.reshape(len(self), width)
 
-    def blobs_as_rows(self) -> Matrix:
-        """Blobs that each hold the same number of doubles."""
-        return np.frombuffer(self._view.buffer(2), np.float64).reshape(len(self), -1).copy()
-
 
 def as_matrix(columns: Sequence[Column]) -> Matrix:
     """Columns of doubles, with NaN for NULL. In column order, each is one plain copy."""
@@ -96,12 +92,3 @@ def fetch(database: duckdb.DuckDBPyConnection, query: str) -> list[Any]:
         return database.execute(query).fetchall()
     except duckdb.Error as error:
         raise QueryError(str(error)) from error
-
-
-def blob_table(rows: Matrix) -> Any:
-    """A table for DuckDB to scan, whose column ``cells`` holds each row's bytes."""
-    blob = nanoarrow.fixed_size_binary(rows.shape[1] * rows.itemsize)
-    cells = nanoarrow.c_array_from_buffers(blob, len(rows), [None, rows.ravel().view(np.uint8)])
-    schema = nanoarrow.struct({"cells": blob})
-    table = nanoarrow.c_array_from_buffers(schema, len(rows), [None], children=[cells])
-    return nanoarrow.ArrayStream(table)

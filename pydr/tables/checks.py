@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pydr._wording import listing
 from pydr.tables.cells import is_missing, is_plain_number, to_number
 from pydr.tables.table import Matrix, Table, TableError
-from pydr.tables.wording import listing
 
 log = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 
+from pydr._wording import counted
 from pydr.tables.arrow import QueryError, fetch
 from pydr.tables.cells import clean, is_number
 from pydr.tables.layout import Row, find_layout, usual_width
@@ -13,7 +14,6 @@ from pydr.tables.notation import Notation
 from pydr.tables.scan import ScannedTable
 from pydr.tables.sql import file_literal, literal, trimmed
 from pydr.tables.table import NotANumber, ReadOptions, TableError
-from pydr.tables.wording import counted
 
 log = logging.getLogger(__name__)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pydr._wording import counted, listing
 from pydr.tables import checks
 from pydr.tables.chunks import Chunk, gather
 from pydr.tables.labels import NO_CLASS, Labels
@@ -14,7 +15,6 @@ from pydr.tables.matching import match_labelled
 from pydr.tables.schema import Choice, Schema, Selection
 from pydr.tables.sources import open_table
 from pydr.tables.table import Matrix, NotANumber, ReadOptions, Table, TableError
-from pydr.tables.wording import counted, listing
 from pydr.tables.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,8 @@ class LabelledRows:
             self._parts.append((table, selection))
         self.labels = Labels(None if model is None else model.classes_)
         self.n_rows = 0
-        self._seen: set[int] = set()
+        #: The rows read so far of each label code.
+        self.counts = np.zeros(0, np.int64)
 
     def __iter__(self) -> Iterator[Chunk]:
         for table, selection in self._parts:
@@ -74,7 +75,9 @@ class LabelledRows:
                 values, codes = values[labelled], codes[labelled]
             is_first = self.n_rows == 0
             self.n_rows += len(codes)
-            self._seen.update(np.unique(codes).tolist())
+            counts = np.bincount(codes, minlength=len(self.labels.texts))
+            counts[: len(self.counts)] += self.counts
+            self.counts = counts
             if is_first:
                 self._check_target(all_read=False)
                 if self._is_new:
@@ -94,7 +97,7 @@ class LabelledRows:
         )
 
     def _labels_seen(self) -> list[str]:
-        return [self.labels.texts[code] for code in sorted(self._seen)]
+        return [self.labels.texts[code] for code in np.flatnonzero(self.counts)]
 
     def _conclude(self) -> None:
         table, selection = self._parts[0]

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pydr._wording import listing
 from pydr.tables.cells import clean
 from pydr.tables.table import TableError
-from pydr.tables.wording import listing
 
 Codes = NDArray[np.int32]
 
@@ -71,7 +71,8 @@ class Labels:
                 f"cannot learn {listing(texts)}. Correct the labels, or train a new model on all "
                 "the files together."
             )
-        return np.array(values)
+        # An array of NumPy's own strings gives every row the room of the longest.
+        return np.array(values, object if texts else None)
 
 
 def _is_plain_integer(text: str) -> bool:

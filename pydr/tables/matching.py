@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Collection
 
+from pydr._wording import counted, listing
 from pydr.tables.cells import clean, is_number, is_text
 from pydr.tables.schema import Choice, Schema, Selection
 from pydr.tables.table import Table, TableError
-from pydr.tables.wording import counted, listing
 
 log = logging.getLogger(__name__)
 

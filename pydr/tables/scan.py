@@ -14,11 +14,11 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
+from pydr._wording import counted
 from pydr.tables.arrow import QueryError, as_matrix, fetch, stream
 from pydr.tables.cells import MISSING
 from pydr.tables.sql import list_of, literal, trimmed
 from pydr.tables.table import Batch, NotANumber, Table, TableError
-from pydr.tables.wording import counted
 
 log = logging.getLogger(__name__)
 

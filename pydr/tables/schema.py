@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from pydr._wording import counted
 from pydr.tables.table import ReadOptions, Table, TableError, positional_name
-from pydr.tables.wording import counted
 
 
 @dataclass(frozen=True)

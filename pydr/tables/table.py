@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pydr._wording import LISTED, counted, listing
 from pydr.tables.cells import clean, folded, is_text
-from pydr.tables.wording import LISTED, counted, listing
 
 Matrix = NDArray[np.float64]
 

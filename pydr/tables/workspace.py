@@ -7,13 +7,21 @@ from typing import Self
 
 import duckdb
 
+_SETTINGS = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "enable_external_file_cache": False,
+}
+
 
 class Workspace(ExitStack):
-    """Leaving the ``with`` block closes the databases and removes the scratch files."""
+    """Leaving the ``with`` block closes the database and removes the scratch files."""
 
     def __enter__(self) -> Self:
         self._folder = self.enter_context(tempfile.TemporaryDirectory(prefix="pydr-"))
-        self.database = self.connect()
+        config = {**_SETTINGS, "temp_directory": str(self.scratch())}
+        self.database = self.enter_context(duckdb.connect(config=config))
+        self.database.execute("SET enable_progress_bar = false")
         return self
 
     @property
@@ -25,17 +33,3 @@ class Workspace(ExitStack):
     def scratch(self) -> Path:
         """A new, empty folder."""
         return Path(tempfile.mkdtemp(dir=self._folder))
-
-    def connect(self, **settings: str) -> duckdb.DuckDBPyConnection:
-        """A new database that spills to the scratch folder and downloads no extension."""
-        connection = duckdb.connect(
-            config={
-                "temp_directory": str(self.scratch()),
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "enable_external_file_cache": False,
-                **settings,
-            }
-        )
-        connection.execute("SET enable_progress_bar = false")
-        return self.enter_context(connection)

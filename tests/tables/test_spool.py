@@ -18,20 +18,22 @@ def pieces(rows, size):
 
 
 def through_spool(workspace, size):
-    spool = Spool(workspace)
+    spool = Spool(workspace, 3, seed=0)
     for piece in pieces(sorted_rows(), size):
         spool.add(piece)
-    return gather(spool.read(shuffled=True))
+    return [spool.read(*part) for part in [*spool.parts(0.97), (0.97, 1)]]
 
 
 def test_spool_returns_every_row_mixed_and_always_alike(workspace):
-    values, codes = through_spool(workspace, 70_000)
+    parts = through_spool(workspace, 30_000)
+    values, codes = gather(parts)
     order = np.argsort(values[:, 0])
     np.testing.assert_array_equal(values[order], sorted_rows().values)
     np.testing.assert_array_equal(codes[order], sorted_rows().codes)
-    for stretch in codes.reshape(-1, 2000):
-        assert np.bincount(stretch, minlength=4).min() > 400
-    np.testing.assert_array_equal(through_spool(workspace, 30_000).values, values)
+    for part in parts:
+        assert len(part.codes) <= 30_000
+        assert np.bincount(part.codes, minlength=4).min() > 0.23 * len(part.codes)
+    np.testing.assert_array_equal(gather(through_spool(workspace, 30_000)).values, values)
 
 
 def test_regrouping_keeps_order_and_sets_the_size():

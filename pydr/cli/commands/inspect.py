@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import print_json
 from pydr.cli.models import checked_input, load_model
@@ -57,7 +58,6 @@ def inspect(
 def _read_row(model: Any, source: str, row: int, table: dict[str, Any]) -> Any:
     from pydr.tables import Workspace
     from pydr.tables.unlabelled import UnlabelledRows
-    from pydr.tables.wording import counted
 
     passed = 0
     with Workspace() as workspace:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import log, progress
 from pydr.cli.models import naming_the_file
@@ -44,7 +45,6 @@ def predict(
     from pydr.cli.predictor import Predictor
     from pydr.tables import Workspace
     from pydr.tables.unlabelled import UnlabelledRows
-    from pydr.tables.wording import counted
 
     check_output(output, [model_file, *data])
     if Path(output).suffix.lower() in _OTHER_FORMATS:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pydr.cli.console import printable
+from pydr._wording import shortened
 from pydr.cli.evaluation.figures import Report
 from pydr.cli.evaluation.text import weakest
 
@@ -44,7 +44,7 @@ def _draw_matrix(axes: Axes, report: Report, classes: list[dict[str, Any]]) -> N
         colour = "white" if shares[row, column] > 0.55 else "black"
         text = str(counts[row, column])
         axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=8)
-    names = [_short(printable(str(label))) for label in index]
+    names = [shortened(str(label), _LONGEST_NAME) for label in index]
     slant, anchor = (45, "right") if max(map(len, names)) > 3 else (0, "center")
     axes.set_xticks(
         range(len(names)),
@@ -67,7 +67,3 @@ def _draw_bars(axes: Axes, classes: list[dict[str, Any]]) -> None:
     axes.set(xlim=(0, 1), ylim=(len(classes) - 0.5, -0.5))
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, borderpad=0)
     axes.spines[["top", "right"]].set_visible(False)
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."

@@ -1,6 +1,7 @@
 """Ways to get a prediction for each row from a model that has not learnt that row."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pydr._wording import listing
 from pydr.cli.console import log, progress
 from pydr.cli.evaluation.tally import Tally
 from pydr.cli.learning import counting
@@ -15,7 +17,6 @@ from pydr.cli.models import SEED, checked_input, is_ensemble, method_of
 from pydr.tables import LabelledRows
 from pydr.tables.chunks import gather
 from pydr.tables.table import Matrix
-from pydr.tables.wording import listing
 
 #: --cv and --loo hold the rows in memory, and a copy for the fold that is being learnt.
 MOST_BYTES_IN_MEMORY = 4 << 30
@@ -101,8 +102,8 @@ def _in_memory(rows: LabelledRows) -> tuple[Matrix, NDArray[Any]]:
 
 
 def _majority(y: NDArray[Any]) -> Any:
-    classes, counts = np.unique(y, return_counts=True)
-    return classes[counts.argmax()].item()
+    counts = Counter(y.tolist())
+    return max(sorted(counts), key=counts.__getitem__)
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from pydr.cli.console import duration_text, print_table, printable
+from pydr._wording import printable
+from pydr.cli.console import duration_text, print_table
 from pydr.cli.evaluation.figures import Report
 
 _MOST_CLASSES_LISTED = 100
