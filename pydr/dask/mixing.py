@@ -1,0 +1,52 @@
+"""Deals rows at random into shards, each a fair sample of all partitions, on the workers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from dask.delayed import Delayed, delayed
+
+from pydr._rows import Array
+
+# The most pieces that a task makes or joins. Past it, dealing takes several stages, since a piece
+# for each partition and shard would make the tasks quadratic in number.
+_MOST_PIECES = 16
+
+
+class Shard(NamedTuple):
+    X: Array
+    y: Array
+
+    def take(self, rows: Array) -> "Shard":
+        return Shard(self.X[rows], self.y[rows])
+
+
+def join(shards: Sequence[Shard]) -> Shard:
+    # A partition without rows may be of any type, which must not change the others'.
+    filled = [shard for shard in shards if len(shard.y) > 0] or shards[:1]
+    return Shard(*map(np.concatenate, zip(*filled, strict=True)))
+
+
+def mixed(parts: Sequence[Delayed], count: int, rng: np.random.Generator) -> list[Delayed]:
+    """`count` shards of about equal size, which together hold each row of `parts` once."""
+    if count == 1:
+        return [delayed(join)(list(parts))]
+    hands = [len(hand) for hand in np.array_split(range(count), min(count, _MOST_PIECES))]
+    shares = np.divide(hands, count)
+    dealt = [
+        delayed(_deal, nout=len(hands))(part, shares, int(rng.integers(2**63))) for part in parts
+    ]
+    # Joining no more parts than there are hands keeps every block near a partition's size.
+    groups = [dealt[first : first + len(hands)] for first in range(0, len(dealt), len(hands))]
+    return [
+        shard
+        for hand, shards in enumerate(hands)
+        for shard in mixed(
+            [delayed(join)([pieces[hand] for pieces in group]) for group in groups], shards, rng
+        )
+    ]
+
+
+def _deal(part: Shard, shares: Array, seed: int) -> list[Shard]:
+    hands = np.random.default_rng(seed).choice(len(shares), len(part.y), p=shares)
+    return [part.take(np.flatnonzero(hands == hand)) for hand in range(len(shares))]

@@ -1,0 +1,204 @@
+"""pydr.dask on a cluster of two worker processes."""
+
+import os
+import signal
+import time
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from sklearn.datasets import load_digits
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+
+import pydr.dask
+from pydr import DRClassifier
+from pydr.dask.mixing import Shard, mixed
+
+X, Y = load_digits(return_X_y=True)
+X, Y = X[np.argsort(Y, kind="stable")], np.sort(Y)
+CHUNKS = (0, 300, 1, 0, 700, 400, 396, 0)
+FRAME = pd.DataFrame(X).add_prefix("p").assign(digit=np.array(list("abcdefghij"))[Y])
+FEATURES = list(FRAME.columns[:-1])
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with (
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def client(cluster):
+    cluster.wait_for_workers(2, timeout=60)
+    return cluster
+
+
+def arrays(rows=X):
+    return da.from_array(rows, (CHUNKS, 40)), da.from_array(Y, (CHUNKS,))
+
+
+def saved(model):
+    return model._ready().to_bytes(1)
+
+
+@pytest.mark.parametrize("repeats", [1, 2], ids=["narrow", "wide"])
+def test_dr_equals_one_machine_with_empty_and_sorted_partitions(repeats):
+    rows = np.tile(X, repeats)
+    estimator = DRClassifier("frequency").fit([[1, 2]], ["replaced"])
+    assert pydr.dask.fit(estimator, *arrays(rows)) is estimator
+    assert saved(estimator) == saved(DRClassifier("frequency").fit(rows, Y))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        lambda frame: frame["digit"],
+        lambda frame: frame[["digit"]],
+        lambda frame: frame["digit"].astype("category"),
+        lambda frame: frame["digit"].repartition(npartitions=3),
+        lambda frame: frame["digit"].to_dask_array(),
+        lambda frame: frame["digit"].to_dask_array(lengths=True).rechunk(250),
+        lambda frame: frame["digit"].compute(),
+    ],
+    ids=["series", "frame", "category", "fewer", "unknown sizes", "other sizes", "in memory"],
+)
+def test_dr_on_a_frame_with_labels_in_any_form(labels):
+    frame, kept = (
+        table[~table["digit"].isin(["a", "b", "f"])] for table in (dd.from_pandas(FRAME, 7), FRAME)
+    )
+    model = pydr.dask.fit(DRClassifier(), frame[FEATURES], labels(frame))
+    assert saved(model) == saved(DRClassifier().fit(kept[FEATURES], kept["digit"]))
+    assert model.feature_names_in_.tolist() == FEATURES
+
+
+def test_rows_keep_their_labels_through_a_step_that_orders_them_anew_each_time():
+    frame = dd.from_pandas(FRAME, 4).map_partitions(
+        lambda part: part.sample(frac=1, ignore_index=True)
+    )
+    model = pydr.dask.fit(DRClassifier(), frame[FEATURES], frame["digit"])
+    assert saved(model) == saved(DRClassifier().fit(FRAME[FEATURES], FRAME["digit"]))
+
+
+def killing_once(rows, marker):
+    """The worker that reads the fourth of these chunks dies, with whatever it has learnt."""
+
+    def read(block):
+        if len(list(marker.glob("read*"))) >= 3 and not (marker / "killed").exists():
+            (marker / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        (marker / f"read{time.monotonic_ns()}").touch()
+        time.sleep(0.1)
+        return block
+
+    return da.from_array(rows, (200, -1)).map_blocks(read, meta=rows[:0])
+
+
+def test_dr_survives_a_killed_worker(tmp_path):
+    model = pydr.dask.fit(DRClassifier(), killing_once(X, tmp_path), da.from_array(Y, 500))
+    assert (tmp_path / "killed").exists()
+    assert saved(model) == saved(DRClassifier().fit(X, Y))
+
+
+def test_predictions_of_arrays_are_lazy_and_of_the_model_as_it_was(tmp_path):
+    def read(block):
+        (tmp_path / "read").touch()
+        return block
+
+    model = DRClassifier().fit(X[::2], Y[::2].astype(str))
+    rows = arrays()[0].map_blocks(read, meta=X[:0])
+    lazy = pydr.dask.predict(model, rows), pydr.dask.predict_proba(model, rows)
+    expected = model.predict(X), model.predict_proba(X)
+    model.partial_fit(X, ["late"] * len(X))
+    assert not (tmp_path / "read").exists()
+    for promised, found, wanted in zip(lazy, dask.compute(*lazy), expected, strict=True):
+        assert (promised.shape, promised.dtype) == (wanted.shape, wanted.dtype)
+        np.testing.assert_array_equal(found, wanted, strict=True)
+
+
+def test_predictions_of_frames_keep_the_index():
+    model = DRClassifier().fit(FRAME[FEATURES][::2], FRAME["digit"][::2])
+    frame, kept = (t[t["digit"] > "c"][FEATURES] for t in (dd.from_pandas(FRAME, 6), FRAME))
+    labels = frame.assign(guess=pydr.dask.predict(model, frame))["guess"].compute()
+    assert labels.to_dict() == dict(zip(kept.index, model.predict(kept), strict=True))
+    pd.testing.assert_frame_equal(
+        pydr.dask.predict_proba(model, frame).compute(),
+        pd.DataFrame(model.predict_proba(kept), kept.index, model.classes_),
+    )
+
+
+def test_predictions_of_an_array_with_unknown_sizes():
+    model, rows = DRClassifier().fit(X, Y), dd.from_pandas(FRAME[FEATURES], 3).to_dask_array()
+    np.testing.assert_array_equal(pydr.dask.predict(model, rows).compute(), model.predict(X))
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_each_worker_gets_the_model_once(client, as_frame):
+    def count_arrivals():
+        from pydr._estimator import Estimator
+
+        def arrive(self, state):
+            DRClassifier.arrivals += 1
+            Estimator.__setstate__(self, state)
+
+        DRClassifier.arrivals, DRClassifier.__setstate__ = 0, arrive
+
+    def slowly(block):
+        time.sleep(0.03)
+        return block
+
+    client.run(count_arrivals)
+    rows = da.from_array(X, (60, -1)).map_blocks(slowly, meta=X[:0])
+    rows = dd.from_dask_array(rows) if as_frame else rows
+    assert len(pydr.dask.predict(DRClassifier().fit(X, Y), rows).compute()) == len(X)
+    assert list(client.run(lambda: DRClassifier.arrivals).values()) == [1, 1]
+
+
+@pytest.mark.parametrize(("parts", "count"), [(1, 1), (3, 1), (10, 4), (2, 9), (40, 37)])
+def test_mixing_gives_each_shard_a_fair_share_of_every_partition(parts, count):
+    rows = np.arange(200_000)
+    partitions = [dask.delayed(Shard)(ids[:, None], ids) for ids in np.array_split(rows, parts)]
+    shards = dask.compute(*mixed(partitions, count, np.random.default_rng(0)), scheduler="sync")
+    assert len(shards) == count
+    np.testing.assert_array_equal(np.sort(np.concatenate([shard.y for shard in shards])), rows)
+    for shard in shards:
+        np.testing.assert_array_equal(shard.X[:, 0], shard.y)
+        np.testing.assert_allclose(np.bincount(shard.y // 50_000), 50_000 / count, rtol=0.15)
+
+
+def test_bad_input_is_named_and_changes_nothing():
+    model = DRClassifier().fit(X, Y)
+    before, (rows, labels), frame = saved(model), arrays(), dd.from_pandas(FRAME, 3)
+    for bad_rows, bad_labels, message in [
+        (X, Y, "not a Dask array or DataFrame"),
+        (labels, labels, "2-D array"),
+        (rows, rows, "one column"),
+        (rows, labels[1:], "1,797 rows but y has 1,796"),
+        (rows[:0], labels[:0], "no rows"),
+        (rows, labels / 3, "continuous"),
+        (frame[FEATURES], frame[frame["digit"] > "a"]["digit"], "A partition of X has 599 rows"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            pydr.dask.fit(model, bad_rows, bad_labels)
+    assert saved(model) == before
+    with pytest.raises(TypeError, match="LogisticRegression"):
+        pydr.dask.fit(LogisticRegression(), rows, labels)
+
+
+def test_bad_predictions_fail_before_computing():
+    named = DRClassifier().fit(FRAME[FEATURES], Y)
+    with pytest.raises(NotFittedError):
+        pydr.dask.predict(DRClassifier(), arrays()[0])
+    with pytest.raises(ValueError, match="63 features"):
+        pydr.dask.predict(DRClassifier().fit(X, Y), arrays()[0][:, 1:])
+    with pytest.raises(ValueError, match="same order"):
+        pydr.dask.predict(named, dd.from_pandas(FRAME[FEATURES[::-1]], 2))
