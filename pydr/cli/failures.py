@@ -33,8 +33,9 @@ class PlainFailures(click.Group):
             ) from error
         except OSError as error:
             _abandon_standard_output()
-            named = error.filename is not None and error.strerror
-            cause = f"{error.filename}: {error.strerror}." if named else str(error)
+            cause = f"{error.strerror.rstrip('.')}." if error.strerror else str(error)
+            if error.filename is not None:
+                cause = f"{error.filename}: {cause}"
             raise click.ClickException(printable(cause)) from error
         except ValueError as error:
             raise click.ClickException(printable(" ".join(str(error).splitlines()))) from error

@@ -16,6 +16,9 @@ from pydr.cli.console import log, size_text
 
 STANDARD = "-"
 
+_PLAIN_TABLES = (".csv", ".txt", ".dat", ".data", ".test")
+_OTHER_TABLES = (".tsv", ".gz", ".zst", ".zip", ".parquet", ".npy", ".npz", ".xlsx", ".json")
+
 
 def check_output(output: str, inputs: Iterable[str]) -> None:
     """Refuse, before any work, an output that is an input by any name or cannot be written."""
@@ -41,6 +44,20 @@ def check_model_output(output: str, inputs: Iterable[str]) -> None:
     if output == STANDARD or _is_device(Path(output)):
         raise click.ClickException("A model is saved as a file. Give -o a file name.")
     check_output(output, inputs)
+    # `train -o *.csv` would put the model in place of the first table.
+    named_as_table = Path(output).suffix.lower() in _PLAIN_TABLES + _OTHER_TABLES
+    if named_as_table and os.path.exists(output) and not _is_model(output):
+        raise click.ClickException(
+            f"{output} looks like data, and would be lost. Give -o another name for the model."
+        )
+
+
+def check_predictions_output(output: str, inputs: Iterable[str]) -> None:
+    check_output(output, inputs)
+    if Path(output).suffix.lower() in _OTHER_TABLES:
+        raise click.ClickException(f"Predictions are plain CSV, unlike {output}. Name a .csv file.")
+    if output != STANDARD and _is_model(output):
+        raise click.ClickException(f"{output} is a model, and would be lost. Name a .csv file.")
 
 
 def save_model(model: Any, output: str) -> None:
@@ -74,6 +91,15 @@ def writing(output: str) -> Iterator[BinaryIO]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _is_model(name: str) -> bool:
+    from pydr.tables.sources import MODEL_SIGNATURE
+
+    if not (os.path.isfile(name) and os.access(name, os.R_OK)):
+        return False
+    with open(name, "rb") as file:
+        return file.read(len(MODEL_SIGNATURE)) == MODEL_SIGNATURE
 
 
 def _is_device(path: Path) -> bool:

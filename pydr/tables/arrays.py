@@ -73,7 +73,7 @@ class ArrayTable(Table):
 def _load(path: Path, name: str, part: str) -> list[NDArray[Any]]:
     loaded = np.load(path, mmap_mode="r", allow_pickle=False)
     if isinstance(loaded, np.ndarray):
-        return [np.asarray(loaded)]
+        return [_flat(np.asarray(loaded))]
     with loaded:
         keys = {key.lower(): key for key in loaded.files}
         for ending in (f"_{part}", ""):
@@ -90,10 +90,16 @@ def _load(path: Path, name: str, part: str) -> list[NDArray[Any]]:
                 f"{name} is an archive of {listing(loaded.files) or 'nothing'}. Save a spreadsheet "
                 "as CSV, unpack a zip file, or name the arrays of an .npz file X and y."
             )
+    arrays = list(map(_flat, arrays))
     arrays.sort(key=lambda array: -len(_columns(array)))
     if len(arrays) == 2 and len(_columns(arrays[1])) > 1:
         raise TableError(f"{name} holds two matrices. Save the classes as one vector, named y.")
     return arrays
+
+
+def _flat(array: NDArray[Any]) -> NDArray[Any]:
+    """A stack of images has one row an image."""
+    return array.reshape(len(array), -1) if array.ndim > 2 and array.size else array
 
 
 def _columns(array: NDArray[Any]) -> list[NDArray[Any]]:

@@ -1,5 +1,6 @@
 """From a path, or ``-`` for standard input, to the table that reads it."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -8,10 +9,19 @@ from typing import BinaryIO
 from pydr.tables.arrays import ArrayTable
 from pydr.tables.delimited import DelimitedTable
 from pydr.tables.parquet import ParquetTable
-from pydr.tables.table import ReadOptions, Table
+from pydr.tables.table import ReadOptions, Table, TableError
 from pydr.tables.workspace import Workspace
 
 STANDARD_INPUT = "-"
+MODEL_SIGNATURE = b"\x89PYDR"
+
+_NO_TABLES = {
+    MODEL_SIGNATURE: "is a model, where a table was expected. See --help for the order of files.",
+    rb"BZh\d1A|\xfd7zXZ": "is compressed with bzip2 or xz. Unpack it, or use gzip.",
+    rb"\xd0\xcf\x11\xe0": "is a spreadsheet. Save it as CSV.",
+    rb"ARROW1|\x89HDF|SQLite format": "is not a kind that pydr reads. Save it as Parquet or CSV.",
+    rb'(\[\s*)?\{\s*"': "holds JSON. Save it as CSV or Parquet.",
+}
 
 
 def open_table(workspace: Workspace, source: str, options: ReadOptions) -> Table:
@@ -23,7 +33,10 @@ def open_table(workspace: Workspace, source: str, options: ReadOptions) -> Table
         with path.open("rb") as pipe:
             path = _copy(workspace, pipe)
     with path.open("rb") as file:
-        start = file.read(6)
+        start = file.read(16)
+    for signature, refusal in _NO_TABLES.items():
+        if re.match(signature, start):
+            raise TableError(f"{name} {refusal}")
     if start.startswith(b"PAR1\x15"):
         return ParquetTable(workspace.database, path, name)
     if start.startswith((b"\x93NUMPY", b"PK\x03\x04")):

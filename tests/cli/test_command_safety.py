@@ -3,6 +3,7 @@
 import os
 import pty
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -54,6 +55,17 @@ def test_output_that_is_an_input_is_refused(refusal, model, line):
     before = folder()
     assert "also an input" in refusal(line)
     assert folder() == before
+
+
+def test_a_model_and_a_table_do_not_replace_each_other(run, refusal, model):
+    shutil.copy("wine.csv", "other.csv")
+    shutil.copy("m", "other")
+    before = folder()
+    assert "looks like data" in refusal("train -o other.csv wine.csv")
+    assert "is a model" in refusal("predict m wine.csv -o other")
+    assert "is a model" in refusal("evaluate m wine.csv --cv 2")
+    assert folder() == before
+    run("train wine.csv -o other --method dr")
 
 
 def test_output_that_is_redirected_standard_input_is_refused(start, wine):
@@ -151,6 +163,15 @@ print(sorted({"numpy", "duckdb", "sklearn"} & set(sys.modules)))"""
     printed = run_python(code).stdout
     assert printed.count("Usage:") == 7
     assert printed.endswith("[]\n")
+
+
+def test_predict_imports_no_scikit_learn(model):
+    code = """
+import sys
+from pydr.cli import command_line
+command_line("predict m wine.csv --proba -o out.csv".split(), standalone_mode=False)
+print(sorted({"sklearn", "pandas"} & set(sys.modules)))"""
+    assert run_python(code).stdout == "[]\n"
 
 
 def test_commands_need_neither_pandas_nor_pyarrow(wine):

@@ -1,3 +1,5 @@
+import bz2
+import lzma
 import zipfile
 
 import duckdb
@@ -62,6 +64,7 @@ def test_npy_records(read, tmp_path):
     "arrays",
     [
         {"X": X, "y": Y, "notes": np.zeros(7)},
+        {"X": X[:, None, :], "y": Y},
         {"labels": Y, "data": X},
         {"X": X, "y": Y[:, None]},
         {"table": np.column_stack([X, Y])},
@@ -82,7 +85,6 @@ def test_npz_test_part(read, tmp_path):
     ("arrays", "message"),
     [
         ({"X": X, "y": Y[:2]}, r"\(3, 2\) and \(2,\)"),
-        ({"X": np.zeros((3, 2, 2)), "y": Y}, r"\(3, 2, 2\)"),
         ({"X": X, "y": np.eye(3)}, "two matrices"),
         ({"a": X, "b": Y, "c": Y}, "'a', 'b', 'c'"),
         ({"X": X, "y": Y.astype(object)}, "Object arrays"),
@@ -93,6 +95,20 @@ def test_npz_that_is_no_table(read, tmp_path, arrays, message):
     np.savez(tmp_path / "a.npz", **arrays)
     with pytest.raises(TableError, match=message):
         read(tmp_path / "a.npz")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (bz2.compress(b"1,2,x"), "bzip2"),
+        (lzma.compress(b"1,2,x"), "xz"),
+        (b'[\n  {\n    "a": 1, "b": 2, "k": "x"}]', "JSON"),
+    ],
+    ids=range(3),
+)
+def test_other_kinds_of_file_are_named(read, write, content, message):
+    with pytest.raises(TableError, match=message):
+        read(write(content))
 
 
 def test_spreadsheet_is_named(read, tmp_path):

@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -8,9 +7,8 @@ from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import log, progress
 from pydr.cli.models import naming_the_file
-from pydr.cli.outputs import STANDARD, check_output, writing
+from pydr.cli.outputs import STANDARD, check_predictions_output, writing
 
-_OTHER_FORMATS = (".gz", ".zst", ".zip", ".parquet", ".npy", ".npz", ".xlsx", ".json")
 _PROBABILITIES_AT_ONCE = 1 << 20
 
 
@@ -46,9 +44,7 @@ def predict(
     from pydr.tables import Workspace
     from pydr.tables.unlabelled import UnlabelledRows
 
-    check_output(output, [model_file, *data])
-    if Path(output).suffix.lower() in _OTHER_FORMATS:
-        raise click.ClickException(f"Predictions are plain CSV, unlike {output}. Name a .csv file.")
+    check_predictions_output(output, [model_file, *data])
     # A bar would tangle with predictions on the same terminal, piped through `head` or not.
     shown = output != STANDARD or (sys.stdout.seekable() and not sys.stdout.isatty())
     n_rows = 0
