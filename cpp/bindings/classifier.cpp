@@ -88,7 +88,6 @@ auto survey(Result (Classifier::*method)(const Execution&) const) {
 } // namespace
 
 void bind_classifier(py::module_& module) {
-    using Unlocked = py::call_guard<py::gil_scoped_release>;
     bind_model<Classifier>(module, "Classifier")
         .def(py::init<std::size_t>(), Unlocked())
         .def_property(

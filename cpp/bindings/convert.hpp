@@ -6,7 +6,6 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,6 +14,8 @@
 #include <pydr/results.hpp>
 #include <utility>
 #include <vector>
+
+#include "gil.hpp"
 
 namespace pydr::python {
 
@@ -87,36 +88,18 @@ private:
     Matrix matrix_;
 };
 
-/// Returns `work(execution)`, run without the GIL but still open to Ctrl-C. Every call that takes
-/// a model's lock must release the GIL first, since the lock's holder may be waiting for it.
-template <class Work>
-auto released(std::size_t threads, const Work& work) {
-    using Clock = std::chrono::steady_clock;
-    const Execution execution{threads, [next = Clock::time_point()]() mutable {
-                                  constexpr auto interval = std::chrono::milliseconds(50);
-                                  const auto now = Clock::now();
-                                  if (next == Clock::time_point()) next = now + interval;
-                                  if (now < next) return;
-                                  const py::gil_scoped_acquire gil;
-                                  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-                                  next = Clock::now() + interval;
-                              }};
-    const py::gil_scoped_release no_gil;
-    return work(execution);
-}
-
 /// An array that takes over a buffer.
 template <class Element, class T>
-py::array to_array(detail::Buffer<T> buffer, std::vector<std::size_t> shape) {
+py::array to_array(detail::Buffer<T> buffer, const std::vector<std::size_t>& shape) {
     static_assert(sizeof(Element) == sizeof(T));
     const auto* data = reinterpret_cast<const Element*>(buffer.data());
     // Copying a little is quicker than making an owner.
-    if (buffer.bytes() <= 4096) return py::array_t<Element>(std::move(shape), data);
+    if (buffer.bytes() <= 4096) return py::array_t<Element>(shape, data);
     auto owned = std::make_unique<detail::Buffer<T>>(std::move(buffer));
     const py::capsule owner(owned.get(),
                             [](void* held) { delete static_cast<detail::Buffer<T>*>(held); });
     static_cast<void>(owned.release());
-    return py::array_t<Element>(std::move(shape), data, owner);
+    return py::array_t<Element>(shape, data, owner);
 }
 
 inline py::object to_python(const std::shared_ptr<const Classes>& classes) {

@@ -9,7 +9,6 @@ namespace pydr::python {
 
 template <class Model>
 py::class_<Model> bind_model(py::module_& module, const char* name) {
-    using Unlocked = py::call_guard<py::gil_scoped_release>;
     py::class_<Model> model(module, name);
     model.def_property_readonly("features", [](const Model& self) { return self.features(); })
         .def("classes",

@@ -19,6 +19,9 @@ void bind_errors(py::module_& module) {
             PyErr_SetFromErrnoWithFilename(PyExc_OSError, error.path.c_str());
         } catch (const TooLarge& error) {
             PyErr_SetString(PyExc_MemoryError, error.what());
+        } catch (const std::runtime_error&) {
+            // pybind11 throws this when Python has no memory for an object.
+            if (PyErr_ExceptionMatches(PyExc_MemoryError) == 0) throw;
         }
     });
 }
