@@ -105,6 +105,7 @@ inline const Kernel* choose_kernel(const char* name) {
 }
 
 inline const Kernel& kernel() {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): read once, and the library never sets a variable
     static const Kernel* const chosen = choose_kernel(std::getenv("PYDR_KERNEL"));
     return *chosen;
 }
