@@ -69,7 +69,7 @@ class DRClassifier(Estimator[_core.Classifier]):
         return self._adopt(ours)
 
     def forget(self, X: Any, y: Any) -> Self:
-        """Takes rows out, in place, as if they had never been learnt: all of them, or none."""
+        """Takes rows out, in place, as if they had never been learnt. If any was not, none goes."""
         self._fitted().forget(self._rows(X), as_targets(y), self._threads())
         return self
 

@@ -68,7 +68,8 @@ public:
         }
     }
 
-    /// Equals never having learnt these rows. Refuses them all if the model lacks any.
+    /// Equals never having learnt these rows. Refuses them all if the model lacks any. If it is
+    /// stopped, some of the first rows may be gone, and `rows()` says how many.
     void forget(const Matrix& rows, const Targets& targets, const Execution& execution = {}) {
         write([&](State& state) { state.forget(rows, targets, execution); });
     }

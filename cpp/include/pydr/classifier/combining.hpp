@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <numeric>
 #include <vector>
 
@@ -93,11 +94,8 @@ inline void subtract_narrow(SetCounts& model, const SetCounts& other, const Exec
     });
 }
 
-/// Takes away distinct rankings, if the model has them all. Calls `forgot(first, count)` after
-/// each chunk, since only running out of memory can stop it once it has begun.
-template <class Forgot>
-void subtract_wide(SetCounts& model, const Lesson& lesson, const Execution& execution,
-                   const Forgot& forgot) {
+/// Refuses unless a wide model has all of these distinct rankings.
+inline void check_learnt(const SetCounts& model, const Lesson& lesson, const Execution& execution) {
     for (Chunks chunks(model, lesson); chunks.next(execution);) {
         std::size_t row = 0;
         chunks.probe(0, row, chunks.size(),
@@ -106,7 +104,13 @@ void subtract_wide(SetCounts& model, const Lesson& lesson, const Execution& exec
                      });
         if (row < chunks.size()) refuse_to_forget();
     }
-    for (Chunks chunks(model, lesson); chunks.next({execution.threads});) {
+}
+
+/// Takes away rows that a wide model has. Calls `forgot(first, count)` after each chunk.
+template <class Forgot>
+void subtract_wide(SetCounts& model, const Lesson& lesson, const Execution& execution,
+                   const Forgot& forgot) {
+    for (Chunks chunks(model, lesson); chunks.next(execution);) {
         const auto subtract = [&](std::size_t k) {
             subtract_rows(model.levels[k], chunks, k, chunks.size());
         };
@@ -123,21 +127,20 @@ inline std::vector<ClassId> same_ids(std::size_t class_ids) {
 }
 
 /// Gives back the memory of forgotten rows, once they take more than the rest.
-inline void release_forgotten(SetCounts& model, std::size_t class_ids,
-                              std::size_t threads) noexcept {
+inline void release_forgotten(SetCounts& model, std::size_t class_ids, const Execution& execution) {
     // A forgotten ranking may still witness a set that other rows have, so the rest is relearnt.
     if (model.witnesses.size() <= 2 * model.levels[0].table.size()) {
-        model.levels.tidy(0.25, threads);
+        model.levels.tidy(0.25, execution.threads);
         return;
     }
     try {
         SetCounts fresh(model.features);
-        const Rankings rankings = model.rankings();
+        const Rankings rankings = model.rankings(execution);
         const auto ids = same_ids(class_ids);
         Learner(fresh, rankings.lesson(model.features, ids), 0, class_ids)
-            .run({threads}, [](std::size_t, std::size_t) {});
+            .run(execution, [](std::size_t, std::size_t) {});
         model = std::move(fresh);
-    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): it only stays larger
+    } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): it only stays larger
     }
 }
 

@@ -76,12 +76,18 @@ struct SetCounts {
     }
 
     /// What a wide model has learnt. The codes are its class ids.
-    [[nodiscard]] Rankings rankings() const {
+    [[nodiscard]] Rankings rankings(const Execution& execution) const {
+        // In the table's own order, they would pile up at one end of a table that is still growing.
+        std::vector<Tally> tallies(witnesses.size());
+        for (const Slot& slot : levels[0].table) {
+            if (slot.key != 0) tallies[witness_of(slot.key)] = slot.tally;
+        }
         Rankings all;
         all.ranks.reserve(levels[0].table.size() * features);
-        for (const Slot& slot : levels[0].table) {
-            levels[0].tallies.for_each(slot.tally, [&](ClassId id, std::uint32_t count) {
-                all.append(witnesses.ranks(witness_of(slot.key)), features, id, count);
+        for (std::uint32_t witness = 0; witness < tallies.size(); ++witness) {
+            if (witness % 256 == 0) poll(execution);
+            levels[0].tallies.for_each(tallies[witness], [&](ClassId id, std::uint32_t count) {
+                all.append(witnesses.ranks(witness), features, id, count);
             });
         }
         return all;

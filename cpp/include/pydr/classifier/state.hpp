@@ -51,7 +51,7 @@ struct ClassifierState {
             std::vector<ClassId> ours(other.roster.id_limit());
             for (std::size_t i = 0; i < ids.size(); ++i) ours[other.roster.ids()[i]] = ids[i];
             if (counts.is_wide()) {
-                learn(other.counts.rankings().lesson(counts.features, ours), execution);
+                learn(other.counts.rankings(execution).lesson(counts.features, ours), execution);
                 return;
             }
             add_narrow(counts, other.counts, ours, roster.id_limit(), execution);
@@ -73,25 +73,21 @@ struct ClassifierState {
         left = left.without_empty();
 
         // Counting the rows first shows whether all can go before any does.
+        const Lesson lesson = {rows, targets.codes.data(), ids.data()};
         SetCounts removed(counts.features, counts.is_wide());
-        Learner(removed, {rows, targets.codes.data(), ids.data()}, 0, roster.id_limit())
-            .run(execution, [](std::size_t, std::size_t) {});
+        Learner(removed, lesson, 0, roster.id_limit()).run(execution, [](std::size_t, std::size_t) {
+        });
         if (counts.is_wide()) {
-            const Rankings rankings = removed.rankings();
             const auto own_ids = same_ids(roster.id_limit());
-            const Lesson lesson = rankings.lesson(counts.features, own_ids);
-            subtract_wide(counts, lesson, execution, [&](std::size_t first, std::size_t count) {
-                for (std::size_t row = first; row < first + count; ++row) {
-                    roster.rows(lesson.id(row)) -= lesson.count(row);
-                    total_rows -= lesson.count(row);
-                }
-            });
+            check_learnt(counts, removed.rankings(execution).lesson(counts.features, own_ids),
+                         execution);
+            forget_wide(lesson, execution);
         } else {
             subtract_narrow(counts, removed, execution);
             total_rows -= rows.rows();
         }
         roster = std::move(left);
-        release_forgotten(counts, roster.id_limit(), execution.threads);
+        release_forgotten(counts, roster.id_limit(), execution);
     }
 
     SetCounts counts;
@@ -100,6 +96,20 @@ struct ClassifierState {
     Description description;
 
 private:
+    /// This takes as long as learning, so it can be stopped, with the first rows forgotten.
+    void forget_wide(const Lesson& lesson, const Execution& execution) {
+        try {
+            subtract_wide(counts, lesson, execution, [&](std::size_t first, std::size_t count) {
+                for (std::size_t row = first; row < first + count; ++row)
+                    --roster.rows(lesson.id(row));
+                total_rows -= count;
+            });
+        } catch (...) {
+            roster = roster.without_empty();
+            throw;
+        }
+    }
+
     void check_same_columns(const ClassifierState& other) const {
         if (other.counts.features != counts.features) {
             fail("One model has ", counts.features, " features and the other ",
