@@ -1,5 +1,6 @@
 """Turns labels into the extension's integers or text, and back into their own type."""
 
+import contextlib
 import functools
 import warnings
 from typing import Any
@@ -26,7 +27,7 @@ def as_targets(y: Any, known_type: str = "", classes: Any = None) -> _core.Targe
     if isinstance(y, list | tuple) and targets.type == "object":
         targets.type = "str"
     if known_type:
-        targets.type = common_type(known_type, targets.type)
+        targets.type = common_type(known_type, targets.type) if len(targets) else known_type
     if classes is not None:
         targets.declared = as_targets(classes).labels
     return targets
@@ -54,11 +55,13 @@ def warn_of_continuous(targets: _core.Targets) -> None:
 def label_array(classes: _core.Classes) -> Array:
     """A model's labels in their type. The result is shared, so callers must not hand it out."""
     labels = classes.labels
-    dtype = _TYPES.get(classes.type)
-    # NumPy's own strings drop trailing NULs, which would make two labels one.
-    if any(isinstance(label, str) and label.endswith("\0") for label in labels):
-        dtype = _TYPES["object"]
-    return np.array(labels, dtype)
+    # The type may not hold a label that came later or from C++, and NumPy's own strings drop
+    # trailing NULs. No label may change.
+    for dtype in (_TYPES.get(classes.type), None):
+        with contextlib.suppress(ValueError, OverflowError), np.errstate(over="ignore"):
+            if (array := np.array(labels, dtype)).tolist() == labels:
+                return array
+    return np.array(labels, dtype=object)
 
 
 def _as_column(y: Any) -> Array:

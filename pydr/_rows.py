@@ -31,7 +31,7 @@ def as_rows(X: Any, estimator: Any = None, min_rows: int = 0) -> Rows:
     if (framed := _frame_rows(X)) is not None:
         return framed
     if isinstance(X, np.ma.MaskedArray) and X.mask.any():
-        X = X.astype(np.result_type(X.dtype, np.float32)).filled(np.nan)
+        X = np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     # Imported late, so that `pydr predict` starts without scikit-learn.
     from sklearn.utils.validation import check_array
 
