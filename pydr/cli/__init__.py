@@ -4,6 +4,8 @@ Each module in ``commands`` declares one command and imports what it needs only 
 that ``pydr --help`` loads neither NumPy, DuckDB nor scikit-learn.
 """
 
+import gc
+
 import click
 
 from pydr.cli.commands import demo, evaluate, inspect, merge, predict, train
@@ -34,4 +36,9 @@ def command_line() -> None:
 
 
 def main() -> None:
-    command_line(prog_name="pydr")
+    # Searching the imported modules for garbage, also on the way out, is a sixth of a short run.
+    gc.set_threshold(100_000)
+    try:
+        command_line(prog_name="pydr")
+    finally:
+        gc.freeze()

@@ -11,7 +11,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+import pydr
 
 
 @pytest.fixture
@@ -120,14 +123,26 @@ def test_signal_during_predict_leaves_the_old_file(start, model, long_file, numb
         assert not [*Path().glob(".*.partial"), *Path("tmp").iterdir()]
 
 
-def test_kill_during_update_leaves_the_old_model(start, model):
-    before = model.read_bytes()
-    process = start("train - -o m --update", env=os.environ | {"TMPDIR": "."})
-    process.stdin.write(Path("wine.csv").read_bytes() * 200)
-    wait_for("pydr-*/*/input", process)
+def test_kill_while_an_update_is_saved_leaves_a_whole_model(start):
+    rows = np.random.default_rng(0).integers(0, 99, (5000, 61))
+    np.save("rows.npy", rows)
+    pydr.DRClassifier().fit(rows[:, :-1], rows[:, -1]).save("m")
+    process = start("train rows.npy -o m --update")
+    while process.poll() is None and len(os.listdir()) == 2:
+        pass
     process.kill()
     process.wait()
-    assert model.read_bytes() == before
+    assert pydr.load("m").n_samples_seen_ in (5000, 10_000)
+
+
+def test_update_does_not_undo_one_that_overtook_it(run, start, model):
+    header, body = Path("wine.csv").read_bytes().split(b"\n", 1)
+    slow = start("train - -o m --update", env=os.environ | {"TMPDIR": "."})
+    slow.stdin.write(header + b"\n" + body * 200)
+    wait_for("pydr-*/*/input", slow)
+    run("train wine.csv -o m --update")
+    assert b"changed m meanwhile" in slow.communicate()[1]
+    assert pydr.load("m").n_samples_seen_ == 2 * 178
 
 
 def test_closed_pipe_ends_quietly(start, model, long_file):

@@ -74,12 +74,16 @@ def test_refused_update_leaves_the_model(run, refusal, save, wine):
     assert Path("m").read_bytes() == before
 
 
-def test_merge_refusals(run, refusal, wine):
+def test_merge_refusals(run, refusal, save, wine):
     run("train wine.csv -o ensemble")
     run("train wine.csv -o a --method dr --drop 1")
     run("train wine.csv -o b --method dr --drop 2")
     assert "--method dr" in refusal("merge a ensemble -o m")
     assert "Cannot merge b into a" in refusal("merge a b -o m")
+    save("bare.csv", *wine.rows)
+    run("train bare.csv -o c --method dr --drop 1")
+    run("train bare.csv -o d --method dr --drop 2")
+    assert "different columns" in refusal("merge c d -o m")
     assert "at least two" in refusal("merge a -o m", status=2)
     assert not Path("m").exists()
 

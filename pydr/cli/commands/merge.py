@@ -41,9 +41,22 @@ def _load_exact(path: str) -> Any:
 
 
 def _check_columns(merged: Any, other: Any) -> None:
-    """The models compare their features; only the notes tell what their classes mean."""
-    ours, theirs = merged.notes_.get("target"), other.notes_.get("target")
-    if ours is not None and theirs is not None and ours.casefold() != theirs.casefold():
+    """The models compare their features' names. The rest is in their notes."""
+    from pydr.tables.schema import Schema
+
+    ours, theirs = Schema.of_model(merged), Schema.of_model(other)
+    if ours.target_name and theirs.target_name:
+        if ours.target_name.casefold() != theirs.target_name.casefold():
+            raise ValueError(
+                f"One predicts {theirs.target_name!r} and the other {ours.target_name!r}. "
+                "Train both with the same --target."
+            )
+    elif (
+        not (ours.feature_names or theirs.feature_names)
+        and ours.width == theirs.width
+        and ours.selection != theirs.selection
+    ):
         raise ValueError(
-            f"One predicts {theirs!r} and the other {ours!r}. Train both with the same --target."
+            "They took different columns of files without a header. "
+            "Train both with the same --target and --drop."
         )

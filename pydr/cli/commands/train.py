@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import log
 from pydr.cli.models import load_model, method_of, new_model
@@ -27,12 +28,25 @@ def train(
     from pydr.tables import LabelledRows, Workspace
 
     check_model_output(output, data)
+    version = _version(output)
     model = _model_to_continue(output, method) if update else new_model(method)
     with Workspace() as workspace:
         rows = LabelledRows(workspace, data, *options.reading(table), model if update else None)
         learn(model, rows, workspace, update)
-    log.info("The %s model has learnt %s rows.", method_of(model), f"{model.n_samples_seen_:,}")
+    if update and _version(output) != version:
+        raise click.ClickException(
+            f"Something else changed {output} meanwhile, and that would be lost. "
+            "Run this update again."
+        )
+    log.info("The %s model has learnt %s.", method_of(model), counted(model.n_samples_seen_, "row"))
     save_model(model, output)
+
+
+def _version(path: str) -> tuple[int, int] | None:
+    if not os.path.exists(path):
+        return None
+    status = os.stat(path)
+    return status.st_ino, status.st_mtime_ns
 
 
 def _model_to_continue(path: str, method: str | None) -> Any:
