@@ -105,7 +105,9 @@ def _encode_objects(values: Array) -> _core.Targets:
         targets.type = "str" if values.dtype.kind == "U" else "object"
         return targets
     if all(isinstance(label, int | float | np.number | np.bool_) for label in codes):
-        return _encode_numbers(np.array(items))
+        numbers = np.array(items)
+        # NumPy keeps integers past 64 bits as objects.
+        return _encode_numbers(numbers.astype(float) if numbers.dtype == object else numbers)
     odd = next(label for label in codes if not isinstance(label, str))
     raise ValueError(
         f"Unknown label type: y mixes types or lacks a class, as with {odd!r}. "

@@ -53,7 +53,9 @@ def _frame_rows(X: Any) -> Rows | None:
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas and isinstance(X, pandas.DataFrame) and X.size > 0:
         dtypes = set(X.dtypes.array)
-        if len(dtypes) > 1 or not dtypes <= _NATIVE:
+        if not dtypes <= _NATIVE:
+            return _nullable_rows(X, {dtype.kind for dtype in dtypes})
+        if len(dtypes) > 1:
             return None
         # A frame made from one array gives it back without a copy.
         if len(X) < _MIN_ROWS_FOR_COLUMNS or np.may_share_memory(
@@ -70,3 +72,14 @@ def _frame_rows(X: Any) -> Rows | None:
     if len(dtypes) != 1 or not dtypes <= _NATIVE:
         return None
     return tuple(map(np.ascontiguousarray, columns))
+
+
+def _nullable_rows(frame: Any, kinds: set[str]) -> Array | None:
+    """Covers what scikit-learn does not: `pandas.NA` among objects, and integers past 2^53."""
+    if kinds <= set("iu"):
+        rows: Array = frame.to_numpy(np.float64, na_value=np.nan)
+        rounded = (np.abs(rows) >= 2**53).any()
+        return frame.to_numpy(np.longdouble, na_value=np.nan) if rounded else rows
+    if any(dtype == np.dtype(object) for dtype in frame.dtypes) and kinds <= set("biufO"):
+        return np.array(frame.to_numpy(object, na_value=np.nan), np.float64)
+    return None
