@@ -138,6 +138,7 @@ public:
                 left.labels.push_back(classes_->labels[column]);
             }
         }
+        if (left.size() == 0) left.type.clear();
         kept.classes_ = std::make_shared<const Classes>(std::move(left));
         return kept;
     }
