@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test test-python test-cpp report lint lint-python lint-cpp sanitize consumer clean
+.PHONY: demo test test-python test-cpp report lint lint-python lint-cpp sanitize consumer fuzz clean
 
 demo: .venv/has-core
 	.venv/bin/pydr demo
@@ -80,3 +80,12 @@ ctest-%: configure-%
 
 consumer: .venv/can-build
 	cpp/tests/consumer/check.sh build/consumer
+
+# Mutates the saved models in tests/fixtures. Needs Clang with libFuzzer.
+FUZZ_SECONDS ?= 600
+fuzz: configure-clang-address
+	.venv/bin/cmake --build build/clang-address --target fuzz_load
+	mkdir -p build/corpus
+	cp tests/fixtures/*.pydr build/corpus
+	build/clang-address/cpp/tests/fuzz_load build/corpus -max_total_time=$(FUZZ_SECONDS) \
+	    -timeout=20 -malloc_limit_mb=256 -artifact_prefix=build/ -verbosity=0 -print_final_stats=1

@@ -6,7 +6,7 @@ endif()
 link_libraries(pydr::pydr pydr_boost)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.cpp)
-add_executable(pydr_tests main.cpp ${suites})
+add_executable(pydr_tests main.cpp scarce_memory.cpp ${suites})
 # Compiling the library takes most of the time, so it is done once.
 set_target_properties(pydr_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
@@ -20,3 +20,9 @@ foreach(kernel IN LISTS kernels)
     set_tests_properties(${kernel} PROPERTIES
         ENVIRONMENT PYDR_KERNEL=${kernel} SKIP_RETURN_CODE 77 TIMEOUT 300)
 endforeach()
+
+if(PYDR_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_executable(fuzz_load EXCLUDE_FROM_ALL fuzz_load.cpp)
+    target_compile_options(fuzz_load PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz_load PRIVATE -fsanitize=fuzzer)
+endif()

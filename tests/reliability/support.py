@@ -1,0 +1,62 @@
+"""Data, models and child processes for the reliability tests."""
+
+import multiprocessing
+import pickle
+import traceback
+
+import numpy as np
+import pytest
+
+from pydr import DRClassifier
+
+
+def dr(**parameters):
+    return DRClassifier(**parameters)
+
+
+# DRClassifier stores rows of more than 64 features in another way.
+each_kind = pytest.mark.parametrize("new", [dr])
+each_layout = pytest.mark.parametrize(("new", "features"), [(dr, 20), (dr, 70)])
+
+
+def sample(rows=120, features=8, classes=3, seed=0):
+    """Whole numbers below 100, which every numeric type holds, around a pattern for each class."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(rows) % classes
+    patterns = np.random.default_rng(0).integers(0, 50, (classes, features))
+    return (patterns[y] + rng.integers(0, 50, (rows, features))).astype(float), y
+
+
+def state(model):
+    """Bytes that are equal exactly when two models are."""
+    return pickle.dumps(sorted(model.__getstate__().items()))
+
+
+def assert_sound(model, X):
+    copy = pickle.loads(pickle.dumps(model))
+    assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
+    assert model.predict_proba(X).sum(axis=1) == pytest.approx(1)
+    assert model.class_count_.sum() == model.n_samples_seen_
+
+
+def in_child(work, status=0):
+    """Runs `work` in a forked process, which must end with this status, and returns its result."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def run():
+        try:
+            sender.send((work(), None))
+        except BaseException:
+            sender.send((None, traceback.format_exc()))
+
+    child = context.Process(target=run)
+    child.start()
+    try:
+        child.join(120)
+        assert child.exitcode == status, "the child hangs" if child.is_alive() else None
+    finally:
+        child.kill()
+    result, failure = receiver.recv() if receiver.poll() else (None, None)
+    assert failure is None, failure
+    return result

@@ -1,0 +1,150 @@
+"""After Ctrl-C or a MemoryError, a model is unchanged, unfitted, or holds whole rows."""
+
+import contextlib
+import pickle
+import resource
+import signal
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+from reliability.support import assert_sound, dr, each_kind, each_layout, in_child, sample, state
+
+import pydr
+
+
+def long_table(features, rows=4_000_000):
+    """Seconds of work in little memory: each row overlaps the next."""
+    values = np.resize(np.random.default_rng(0).random(999, np.float32), rows + features - 1)
+    return sliding_window_view(values, features), np.resize(np.arange(3), rows)
+
+
+@contextlib.contextmanager
+def signalled(handler, after=0.1):
+    """Both this and the time to react count processor time, which a busy machine cannot stretch."""
+    previous = signal.signal(signal.SIGPROF, handler)
+    signal.setitimer(signal.ITIMER_PROF, after)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
+
+
+def press_ctrl_c_during(call, *arguments, after=0.1):
+    start = time.thread_time()
+    with pytest.raises(KeyboardInterrupt), signalled(signal.default_int_handler, after):
+        call(*arguments)
+    assert time.thread_time() - start < after + 1
+
+
+def assert_holds_whole_rows(model, before, X, y):
+    """The model was `before`, and then met X and y."""
+    assert_sound(model, X[:50])
+    learnt = model.n_samples_seen_ - before.n_samples_seen_
+    if isinstance(model, pydr.DRClassifier):
+        assert state(model) == state(before.partial_fit(X[:learnt], y[:learnt]))
+    elif learnt == 0:
+        assert state(model) == state(before)
+
+
+@each_layout
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_stops_learning_and_predicting(new, features, jobs):
+    X, y = long_table(features)
+    model = new(n_jobs=jobs)
+    press_ctrl_c_during(model.fit, X, y)
+    assert not hasattr(model, "classes_")
+
+    before = pickle.loads(pickle.dumps(model.fit(X[:300], y[:300])))
+    press_ctrl_c_during(model.fit, X, y)
+    press_ctrl_c_during(model.predict, np.broadcast_to(X[0], (50_000_000, features)))
+    assert state(model) == state(before)
+
+    press_ctrl_c_during(model.partial_fit, X, y)
+    assert model.n_samples_seen_ < len(y)
+    assert_holds_whole_rows(model, before, X, y)
+
+
+@pytest.mark.parametrize("features", [20, 70])
+def test_ctrl_c_stops_forgetting_and_leave_one_out(features):
+    X, y = long_table(features)
+    model = dr().fit(X[:999], y[:999])
+    for _ in range(13):
+        model.merge(model)
+    before = state(model)
+    press_ctrl_c_during(model.leave_one_out, X, y)
+    press_ctrl_c_during(model.forget, X, y)
+    left = model.n_samples_seen_
+    gone = 999 * 2**13 - left
+    assert state(model.partial_fit(X[:gone], y[:gone])) == before
+
+
+def test_ctrl_c_stops_a_row_of_big_indices():
+    press_ctrl_c_during(pydr.encoding.indices, long_table(20_000, rows=1)[0])
+
+
+@each_kind
+def test_a_signal_handler_that_calls_the_busy_model_gets_an_error(new):
+    X, y = long_table(20)
+    model = new().fit(X[:300], y[:300])
+    with pytest.raises(pydr.Error, match="signal"), signalled(lambda *_: model.predict(X[:1])):
+        model.partial_fit(X, y)
+    assert_sound(model, X[:50])
+
+
+def runs_out(call, room):
+    """Whether the call raises MemoryError when the process may grow by only so many bytes."""
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + room, limits[1]))
+    try:
+        call()
+    except MemoryError:
+        return True
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+    return False
+
+
+needs_a_cap = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+
+
+@needs_a_cap
+@each_layout
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+def test_learning_without_memory_raises_memory_error(new, features, method):
+    X, y = sample(2_000_000 // features, features, classes=300)
+    model, before = (new(n_jobs=2).fit(X[:9], y[:9]) for _ in range(2))
+
+    def learn(room):
+        if not runs_out(lambda: getattr(model, method)(X, y), room):
+            return False
+        assert method == "partial_fit" or state(model) == state(before)
+        assert_holds_whole_rows(model, before, X, y)
+        return True
+
+    assert any([in_child(lambda room=room: learn(room << 20)) for room in (0, 9, 20, 30)])  # noqa: C419
+
+
+@needs_a_cap
+@each_kind
+def test_a_result_too_large_for_memory_raises_memory_error(new):
+    X, y = sample()
+    model = new().fit(X, y)
+    rows = np.broadcast_to(X[0], (100_000_000, X.shape[1]))
+    assert in_child(lambda: runs_out(lambda: model.predict_proba(rows), 100 << 20))
+
+
+@needs_a_cap
+@each_kind
+def test_pickling_without_memory_raises_memory_error(new):
+    model = new().fit(*sample())
+    # Too large for the allocator to have at hand.
+    model.notes_ = {"text": "x" * (70 << 20)}
+    for copies in (0.5, 1.5, 2.5):
+        room = int(copies * (70 << 20))
+        failed = in_child(lambda room=room: runs_out(lambda: pickle.dumps(model), room))
+        assert failed or copies > 1
