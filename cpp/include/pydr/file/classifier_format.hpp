@@ -212,9 +212,11 @@ inline void read_wide(Reader& reader, ClassifierState& state, const Execution& e
     std::size_t left = reader.backed(reader.fixed<std::uint64_t>(), 2 * features + 1);
     TallyReader read_tally(state.roster);
     Rankings rankings;
-    rankings.ranks.reserve(left * features);
-    // A ranking's further classes take a byte each here, and must not each take a copy of it.
-    const std::size_t most_held = 2 * left + 64;
+    // Rankings are learnt in parts, so that a large file is not held twice. A ranking's further
+    // classes take a byte each in the file, and must not each take a copy of it.
+    const std::size_t most_held = std::min(2 * left + 64, (std::size_t{1} << 27) / features);
+    rankings.ranks.reserve(std::min(left, most_held + 1) * features);
+    state.counts.witnesses.reserve_more(left);
     const auto ids = same_ids(state.roster.id_limit());
     const auto learn = [&] {
         Learner(state.counts, rankings.lesson(features, ids), state.counts.witnesses.size(),
@@ -225,6 +227,7 @@ inline void read_wide(Reader& reader, ClassifierState& state, const Execution& e
     std::vector<std::uint16_t> ranks(features);
     std::vector<std::uint8_t> seen(features);
     for (; left > 0; --left) {
+        if (left % 256 == 0) poll(execution);
         reader.array(ranks.data(), features);
         std::fill(seen.begin(), seen.end(), 0);
         for (const std::uint16_t rank : ranks) {
