@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from pydr import encoding, reference
     from pydr._core import Error, kernel, kernels
     from pydr.classifier import DRClassifier
+    from pydr.ensemble import DREnsembleClassifier
     from pydr.loading import load
 
 __all__ = [
     "DRClassifier",
+    "DREnsembleClassifier",
     "Error",
     "encoding",
     "get_include",
@@ -28,6 +30,7 @@ __all__ = [
 # Importing scikit-learn takes a second, which `pydr --help` should not wait for.
 _HOMES = {
     "DRClassifier": "classifier",
+    "DREnsembleClassifier": "ensemble",
     "Error": "_core",
     "kernel": "_core",
     "kernels": "_core",

@@ -6,15 +6,6 @@
 namespace pydr::python {
 namespace {
 
-auto change(void (Classifier::*method)(const Matrix&, const Targets&, const Execution&)) {
-    return [method](Classifier& self, const py::handle& array, const Targets& targets,
-                    std::size_t threads) {
-        const Rows rows(array);
-        released(threads,
-                 [&](const Execution& execution) { (self.*method)(*rows, targets, execution); });
-    };
-}
-
 void bind_reference(py::module_& module) {
     using Reference = BitvectorClassifier;
     py::class_<Reference>(module, "Bitvectors")

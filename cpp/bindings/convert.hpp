@@ -22,6 +22,7 @@ namespace pydr::python {
 namespace py = pybind11;
 
 void bind_classifier(py::module_& module);
+void bind_ensemble(py::module_& module);
 void bind_encoding(py::module_& module);
 
 /// Calls `visitor` with a zero of the array's element type.

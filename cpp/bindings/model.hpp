@@ -7,6 +7,17 @@
 
 namespace pydr::python {
 
+/// Wraps a method that takes labelled rows and changes the model.
+template <class Model>
+auto change(void (Model::*method)(const Matrix&, const Targets&, const Execution&)) {
+    return [method](Model& self, const py::handle& array, const Targets& targets,
+                    std::size_t threads) {
+        const Rows rows(array);
+        released(threads,
+                 [&](const Execution& execution) { (self.*method)(*rows, targets, execution); });
+    };
+}
+
 template <class Model>
 py::class_<Model> bind_model(py::module_& module, const char* name) {
     py::class_<Model> model(module, name);

@@ -62,6 +62,7 @@ PYBIND11_MODULE(_core, module) {
     bind_errors(module);
     bind_labels(module);
     bind_classifier(module);
+    bind_ensemble(module);
     bind_encoding(module);
     module.attr("max_features") = pydr::max_features;
     module.def("kernel", pydr::kernel)
@@ -70,12 +71,12 @@ PYBIND11_MODULE(_core, module) {
         .def("load",
              [](const std::filesystem::path& path, std::size_t threads) {
                  return released(threads, [&](const pydr::Execution& execution) {
-                     return pydr::Classifier::load(path, execution);
+                     return pydr::load(path, execution);
                  });
              })
         .def("from_bytes", [](std::string_view bytes, std::size_t threads) {
             return released(threads, [&](const pydr::Execution& execution) {
-                return pydr::Classifier::from_bytes(bytes, execution);
+                return pydr::from_bytes(bytes, execution);
             });
         });
 }

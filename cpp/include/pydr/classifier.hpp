@@ -55,17 +55,9 @@ public:
     void merge(const Classifier& other, const Execution& execution = {},
                const std::string& label_type = {}) {
         if (&other == this) return merge(from_bytes(to_bytes(execution), execution), execution);
-        const auto add = [&](State& ours, const State& theirs) {
+        write_with(other, [&](State& ours, const State& theirs) {
             ours.merge(theirs, label_type, execution);
-        };
-        // Locking in the order of addresses lets two models merge each other at once.
-        if (std::less<>()(this, &other)) {
-            write(
-                [&](State& ours) { other.read([&](const State& theirs) { add(ours, theirs); }); });
-        } else {
-            other.read(
-                [&](const State& theirs) { write([&](State& ours) { add(ours, theirs); }); });
-        }
+        });
     }
 
     /// Equals never having learnt these rows. Refuses them all if the model lacks any. If it is

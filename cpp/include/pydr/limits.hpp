@@ -16,5 +16,7 @@ inline constexpr std::uint64_t max_rows_per_class = 4'294'967'295;
 inline constexpr std::size_t max_ensemble_classes = 10'000;
 inline constexpr std::size_t max_views = 4'096;
 inline constexpr std::size_t max_view_size = 16;
+/// Views, times 2^view_size, times classes. A weight takes five bytes or more.
+inline constexpr std::uint64_t max_ensemble_weights = std::uint64_t{1} << 31;
 
 } // namespace pydr

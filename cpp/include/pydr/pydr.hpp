@@ -2,6 +2,8 @@
 #pragma once
 
 #include "classifier.hpp"
+#include "ensemble.hpp"
 #include "index.hpp"
+#include "load.hpp"
 #include "rank.hpp"
 #include "reference.hpp"

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -62,6 +63,17 @@ protected:
     template <class Writer>
     auto write(const Writer& writer) {
         return guarded_->write(writer);
+    }
+
+    /// Calls `writer` with this state and that of another model, which it only reads.
+    template <class Writer>
+    void write_with(const Model& other, const Writer& writer) {
+        // Locking in the order of addresses lets two models take from each other at once.
+        if (std::less<>()(this, &other)) {
+            write([&](State& ours) { other.read([&](const State& its) { writer(ours, its); }); });
+        } else {
+            other.read([&](const State& its) { write([&](State& ours) { writer(ours, its); }); });
+        }
     }
 
     /// Swaps in a state that was built apart, so that a failure leaves the old one.

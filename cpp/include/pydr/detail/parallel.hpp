@@ -31,7 +31,7 @@ inline std::size_t threads_for(std::size_t steps, const Execution& execution) {
 }
 
 /// Runs `lead` here and `help` on up to `helpers` more threads. Neither may throw. Fewer threads
-/// start if the system refuses them, so `lead` must be able to finish the work alone.
+/// start if the system refuses them, so `lead` is told how many there are in all.
 template <class Lead, class Help>
 void run_with_helpers(std::size_t helpers, const Lead& lead, const Help& help) {
     std::vector<std::thread> threads;
@@ -39,7 +39,7 @@ void run_with_helpers(std::size_t helpers, const Lead& lead, const Help& help) {
         while (threads.size() < helpers) threads.emplace_back(help, threads.size() + 1);
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): go on with fewer threads
     }
-    lead();
+    lead(threads.size() + 1);
     for (auto& thread : threads) thread.join();
 }
 
@@ -63,7 +63,8 @@ void for_each_task(std::size_t tasks, std::size_t steps, const Execution& execut
             if (!failed.exchange(true)) failure = std::current_exception();
         }
     };
-    run_with_helpers(std::min(tasks, threads_for(steps, execution)) - 1, [&] { work(0); }, work);
+    run_with_helpers(
+        std::min(tasks, threads_for(steps, execution)) - 1, [&](std::size_t) { work(0); }, work);
     if (failure) std::rethrow_exception(failure);
 }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -105,6 +106,20 @@ public:
         T value;
         array(&value, 1);
         return value;
+    }
+
+    /// A NaN is within no range.
+    template <class T>
+    T within(T least, std::common_type_t<T> most) {
+        const T value = fixed<T>();
+        expect(least <= value && value <= most, "a number is out of range");
+        return value;
+    }
+
+    /// And finite.
+    template <class T>
+    T at_least(T least) {
+        return within(least, std::numeric_limits<T>::max());
     }
 
     bool flag() {

@@ -20,6 +20,15 @@ inline void check_description(const Description& description, std::size_t featur
     }
 }
 
+inline void write_label(Writer& writer, const Label& label) {
+    if (const auto* text = std::get_if<std::string>(&label)) return writer.text(*text);
+    writer.fixed(std::get<std::int64_t>(label));
+}
+
+inline Label read_label(Reader& reader, bool text) {
+    return text ? Label(reader.text()) : Label(reader.fixed<std::int64_t>());
+}
+
 inline void write_preamble(Writer& writer, std::size_t features, const Description& description,
                            const Roster& roster) {
     writer.fixed(static_cast<std::uint32_t>(features));
@@ -38,11 +47,7 @@ inline void write_preamble(Writer& writer, std::size_t features, const Descripti
     writer.fixed<std::uint8_t>(text ? 1 : 0);
     writer.text(classes.type);
     for (std::size_t column = 0; column < classes.size(); ++column) {
-        if (text) {
-            writer.text(std::get<std::string>(classes.labels[column]));
-        } else {
-            writer.fixed(std::get<std::int64_t>(classes.labels[column]));
-        }
+        write_label(writer, classes.labels[column]);
         writer.fixed(roster.rows(roster.ids()[column]));
     }
 }
@@ -74,7 +79,7 @@ private:
         Targets targets;
         targets.type = reader.text();
         for (auto& count : rows) {
-            Label label = text ? Label(reader.text()) : Label(reader.fixed<std::int64_t>());
+            Label label = read_label(reader, text);
             expect(targets.labels.empty() || targets.labels.back() < label,
                    "its labels are out of order");
             count = reader.fixed<std::uint64_t>();

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "../detail/network.hpp"
+#include "view_jobs.hpp"
 
 namespace pydr::detail {
 
@@ -48,6 +49,18 @@ struct Kernel {
                         Score shared_hit);
     std::uint64_t (*common_bits)(const std::uint64_t* words, const std::uint64_t* other_words,
                                  std::size_t count);
+
+    void (*scale_tile)(const ScaleJob& job);
+    void (*find_cells)(const ViewJob& job, Cell* cells, std::size_t stride);
+    /// Cell 0 of the table, which is no set, must hold zeros.
+    void (*vote)(const ViewJob& job, const SmallWeight* table, std::size_t cell_bytes,
+                 PairSums sums);
+    /// Adds to `sums[row * width + class]`.
+    void (*add_weights)(const CellJob& job, const Weight* table, std::size_t rows, Weight* sums);
+    /// AdaGrad: a cell moves by `steps[row * width + class]` over the root of `damping` and the
+    /// squared gradients that it has seen.
+    void (*correct_weights)(const CellJob& job, Weight* table, const Correction* corrections,
+                            std::size_t count, const float* steps, float damping);
 };
 
 } // namespace pydr::detail

@@ -1,0 +1,203 @@
+// Learns the weights: gradient descent on the softmax loss, with AdaGrad for each cell.
+//
+// All rows of a batch are scored before any corrects the weights. Threads own views, and share only
+// integer sums, so their number cannot change the result.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <vector>
+
+#include "../detail/lockstep.hpp"
+#include "batch.hpp"
+
+namespace pydr::detail {
+
+/// One pass over some rows.
+struct Pass {
+    const RowNumber* rows;
+    std::size_t count;
+    /// At the first row and at the last: about the logits by which a row that is wholly wrong
+    /// would move its own score in a new model.
+    double first_step;
+    double last_step;
+    /// The rows that the weights have been through. Batches grow with it.
+    std::uint64_t experience;
+};
+
+class Descent {
+public:
+    /// Called after each batch, on the calling thread, with its first place in the pass and its
+    /// number of rows. It must not throw.
+    using Observer = std::function<void(std::size_t first, std::size_t count)>;
+
+    Descent(const Views& views, Weights& weights, const Examples& examples, std::size_t rows,
+            const Execution& execution)
+        : views_(views), weights_(weights), examples_(examples), execution_(execution),
+          threads_(std::min(threads_for(rows * views.lookups() * weights.width() / 64, execution),
+                            divide_up(views.count(), 4))),
+          batch_(views, weights.width(), rows), words_(batch_.capacity() * weights.width()),
+          sums_(threads_ * words_), steps_(words_), logits_(words_), norms_(batch_.capacity()),
+          corrections_(threads_ * batch_.capacity()) {}
+
+    /// If `execution.poll` throws, whole batches have been learnt.
+    void run(const Pass& pass, const Observer& observer = nullptr) {
+        std::exception_ptr failure;
+        team_.run(threads_, [&](std::size_t thread) {
+            load(pass, 0, thread);
+            team_.meet();
+            for (std::size_t first = 0; first < pass.count;) {
+                const std::size_t count = batch_rows(pass, first);
+                const auto [first_view, end_view] = team_.share(views_.count(), thread);
+                batch_.score(weights_, first_view, end_view, count, sums_.data() + thread * words_);
+                team_.meet();
+                find_steps(pass, first, count, thread);
+                load(pass, first + count, thread);
+                if (thread == 0 && first + count < pass.count) failure = try_poll();
+                team_.meet();
+                correct(count, first_view, end_view, thread);
+                if (thread == 0 && observer) observer(first, count);
+                if (failure) break;
+                first += count;
+            }
+        });
+        if (failure) std::rethrow_exception(failure);
+    }
+
+    /// Calls `visit` with the number of each cell that these rows have. It allocates nothing.
+    template <class Visit>
+    void for_each_cell(const RowNumber* rows, std::size_t count, const Visit& visit) {
+        for (std::size_t first = 0; first < count; first += batch_.capacity()) {
+            const std::size_t taken = std::min(batch_.capacity(), count - first);
+            batch_.load(examples_.rows, rows + first, 0, taken);
+            for (std::size_t view = 0; view < views_.count(); ++view) {
+                batch_.find_cells(view, taken);
+                const CellJob job = batch_.cells(view);
+                for (std::size_t level = 0; level < job.levels; ++level) {
+                    for (std::size_t row = 0; row < taken; ++row) {
+                        visit(view * views_.cells() + job.cells[level * job.stride + row]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// For an observer: a row's logits before it was learnt.
+    [[nodiscard]] const float* logits(std::size_t row) const {
+        return logits_.data() + row * weights_.width();
+    }
+
+private:
+    /// Early corrections are large, so they must not pile up unseen.
+    [[nodiscard]] std::size_t batch_rows(const Pass& pass, std::size_t first) const {
+        const std::uint64_t grown = (pass.experience + first) / 64 / group_rows * group_rows;
+        const std::size_t rows = std::clamp<std::uint64_t>(grown, 16, Batch::max_rows);
+        return std::min({rows, batch_.capacity(), pass.count - first});
+    }
+
+    [[nodiscard]] std::exception_ptr try_poll() const {
+        try {
+            poll(execution_);
+        } catch (...) {
+            return std::current_exception();
+        }
+        return nullptr;
+    }
+
+    void load(const Pass& pass, std::size_t first, std::size_t thread) {
+        const std::size_t count = batch_rows(pass, first);
+        const auto [first_group, end_group] = team_.share(divide_up(count, group_rows), thread);
+        if (first_group == end_group) return;
+        const std::size_t start = first_group * group_rows;
+        const std::size_t end = std::min(end_group * group_rows, count);
+        batch_.load(examples_.rows, pass.rows + first, start, end);
+    }
+
+    /// Of a logit at most 0, to within 1%.
+    static float rough_exp(float logit) {
+        constexpr float per_logit = 64;
+        static const auto table = [] {
+            std::array<float, 1024> values = {};
+            for (std::size_t i = 0; i + 1 < values.size(); ++i) {
+                values[i] = static_cast<float>(std::exp(-static_cast<double>(i) / per_logit));
+            }
+            return values;
+        }();
+        return table[static_cast<std::size_t>(
+            std::min(static_cast<int>(-logit * per_logit), 1023))];
+    }
+
+    void find_steps(const Pass& pass, std::size_t first, std::size_t count, std::size_t thread) {
+        const std::size_t classes = weights_.classes();
+        const std::size_t width = weights_.width();
+        const double done = static_cast<double>(first) / static_cast<double>(pass.count);
+        const double logits_moved = pass.first_step + (pass.last_step - pass.first_step) * done;
+        const auto step = static_cast<float>(logits_moved / logit_per_weight /
+                                             static_cast<double>(views_.lookups()));
+        const auto [start, end] = team_.share(count, thread);
+        for (std::size_t other = 1; other < team_.size(); ++other) {
+            const Weight* partial = sums_.data() + other * words_;
+            for (std::size_t i = start * width; i < end * width; ++i) sums_[i] += partial[i];
+        }
+        for (std::size_t row = start; row < end; ++row) {
+            const RowNumber number = pass.rows[first + row];
+            const std::size_t own = examples_.columns[number];
+            float* logits = logits_.data() + row * width;
+            float* steps = steps_.data() + row * width;
+            write_logits(sums_.data() + row * width, classes, own, logits);
+            float top = 0;
+            for (std::size_t i = 0; i < classes; ++i) top = std::max(top, logits[i]);
+            float total = 0;
+            for (std::size_t i = 0; i < classes; ++i)
+                total += steps[i] = rough_exp(logits[i] - top);
+            steps[own] -= total;
+            norms_[row] = 0;
+            // A row that is nearly certain would change little, and most rows soon are.
+            const float weight = examples_.weight(number) / total;
+            if (-steps[own] * std::max(weight, 1 / total) < 0.01F) continue;
+            float norm = 0;
+            for (std::size_t i = 0; i < classes; ++i) {
+                const float gradient = steps[i] * weight;
+                norm += gradient * gradient;
+                steps[i] = -gradient * step;
+            }
+            norms_[row] = norm;
+        }
+    }
+
+    void correct(std::size_t rows, std::size_t first_view, std::size_t end_view,
+                 std::size_t thread) {
+        Correction* corrections = corrections_.data() + thread * batch_.capacity();
+        std::size_t count = 0;
+        for (std::uint32_t row = 0; row < rows; ++row) {
+            corrections[count] = {row, norms_[row]};
+            count += static_cast<std::size_t>(norms_[row] > 0);
+        }
+        // The views that were scored last are still in the cache.
+        for (std::size_t view = end_view; view-- > first_view;) {
+            kernel().correct_weights(batch_.cells(view), weights_.table(view), corrections, count,
+                                     steps_.data(), 1.0);
+        }
+    }
+
+    const Views& views_;
+    Weights& weights_;
+    const Examples& examples_;
+    const Execution& execution_;
+    std::size_t threads_;
+    Team team_;
+    Batch batch_;
+    std::size_t words_;
+    Buffer<Weight> sums_;
+    Buffer<float> steps_;
+    Buffer<float> logits_;
+    Buffer<float> norms_;
+    Buffer<Correction> corrections_;
+};
+
+} // namespace pydr::detail

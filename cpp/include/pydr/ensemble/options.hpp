@@ -1,0 +1,53 @@
+// What a user may choose about an ensemble.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+
+#include "../error.hpp"
+#include "../labels.hpp"
+#include "../limits.hpp"
+
+namespace pydr {
+
+/// How much each class's rows count.
+struct ClassWeights {
+    /// In inverse proportion to the rows learnt of each class.
+    bool balanced = false;
+    /// 1 for a class that is not here.
+    std::map<Label, double> by_label;
+};
+
+struct EnsembleOptions {
+    /// 0 suits the number to the data. Time and memory are in proportion to it.
+    std::size_t views = 0;
+    /// The channels in a view, or 0 to suit the data. Each one more doubles the memory.
+    std::size_t view_size = 0;
+    std::uint64_t seed = 0;
+    ClassWeights class_weights = {};
+};
+
+namespace detail {
+
+inline void check_weight(double weight, const char* kind) {
+    if (!std::isfinite(weight) || weight < 0) {
+        fail("Found a ", kind, " weight of ", weight,
+             ". Pass finite weights that are not negative.");
+    }
+}
+
+inline void check_options(const EnsembleOptions& options) {
+    if (options.views > max_views) {
+        fail("Asked for ", options.views, " views, past the limit of ", max_views, ". Use fewer.");
+    }
+    if (options.view_size == 1 || options.view_size > max_view_size) {
+        fail("Asked for a view size of ", options.view_size, ". Choose from 2 to ", max_view_size,
+             ".");
+    }
+    for (const auto& entry : options.class_weights.by_label) check_weight(entry.second, "class");
+}
+
+} // namespace detail
+} // namespace pydr

@@ -1,0 +1,51 @@
+// Classifies by one view: ranks its channels and adds up the small weights of their sets.
+
+template <std::size_t Wires, std::size_t Chunk>
+void vote_with(const ViewJob& job, const SmallWeight* table, std::size_t cell_bytes,
+               PairSums sums) {
+    using Bytes = Vector<SmallWeight, Chunk>;
+    using Pairs = Vector<std::uint16_t, Chunk / 2>;
+    constexpr std::size_t levels = Wires - 1;
+    constexpr std::size_t run = 64;
+    const ViewRanker<Wires> ranker(job);
+    const std::size_t width = Chunk < vector_bytes ? Chunk : sums.width;
+    alignas(64) std::uint32_t places[levels][run];
+    for (std::size_t first = 0, rows = job.rows; first < rows; first += run) {
+        const std::size_t count = rows - first < run ? rows - first : run;
+        for (std::size_t row = 0; row < count; row += lanes<Value>) {
+            ranker(first + row, static_cast<Value>(cell_bytes),
+                   [&](std::size_t level, const Values& sets)
+                       __attribute__((always_inline)) { store(&places[level][row], sets); });
+        }
+        for (std::size_t column = 0; column < width; column += Chunk) {
+            const SmallWeight* weights = table + column;
+            for (std::size_t row = 0; row < count; ++row) {
+                const std::size_t place = ((first + row) * width + column) / 2;
+                auto pairs = load<Pairs>(sums.pairs + place);
+                auto odds = load<Pairs>(sums.odds + place);
+#pragma GCC unroll 4
+                for (std::size_t start = 0; start < levels; start += 4) {
+                    auto four = load<Bytes>(weights + places[start][row]);
+#pragma GCC unroll 4
+                    for (std::size_t level = start + 1; level < start + 4; ++level) {
+                        if (level < levels) four += load<Bytes>(weights + places[level][row]);
+                    }
+                    pairs += bits_as<Pairs>(four);
+                    odds += bits_as<Pairs>(four) >> 8;
+                }
+                store(sums.pairs + place, pairs);
+                store(sums.odds + place, odds);
+            }
+        }
+    }
+}
+
+template <std::size_t Chunk = vector_bytes>
+void vote(const ViewJob& job, const SmallWeight* table, std::size_t cell_bytes, PairSums sums) {
+    if constexpr (Chunk > 16) {
+        if (sums.width < Chunk) return vote<Chunk / 2>(job, table, cell_bytes, sums);
+    }
+    if (job.size <= 8) return vote_with<8, Chunk>(job, table, cell_bytes, sums);
+    if (job.size <= 12) return vote_with<12, Chunk>(job, table, cell_bytes, sums);
+    vote_with<16, Chunk>(job, table, cell_bytes, sums);
+}
