@@ -45,3 +45,9 @@ class Results:
         """The values of the measured cases that match, by name, in the catalogue's order."""
         order = self.record["planned"]
         return {name: self[name] for name in order if name in self and matches(name, *patterns)}
+
+    def every(self, *patterns: str) -> list[Json]:
+        """The values of all cases that match. Raises KeyError unless all, and some, are there."""
+        if names := [name for name in self.record["planned"] if matches(name, *patterns)]:
+            return [self[name] for name in names]
+        raise KeyError(patterns)

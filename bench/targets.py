@@ -9,7 +9,7 @@ from statistics import fmean
 from bench import units
 from bench.case import Json
 from bench.datasets.collections import HELD_OUT, KNOWN
-from bench.peers.today import COMPILED, EARLY_MLP
+from bench.peers.today import COMPILED, EARLY_MLP, METHODS
 from bench.results import Results
 from bench.stats import per_row
 
@@ -39,14 +39,8 @@ def bound(cell: Json) -> int:
 
 
 def _ratio(time: Json, over: str, under: str) -> Reading:
-    above, below = (f"{name}: {units.row_time(time[name])}" for name in (over, under))
+    above, below = (f"{n.replace('/', ', ')}: {units.row_time(time[n])}" for n in (over, under))
     return per_row(time[over]) / per_row(time[under]), f"{above}; {below}"
-
-
-def _worst(readings: Iterable[Reading]) -> Reading:
-    if found := list(readings):
-        return max(found)
-    raise KeyError
 
 
 def _versus(ours: str, *peers: str) -> Reader:
@@ -71,7 +65,7 @@ def _share_of_bound(size: Callable[[Json], int]) -> Reader:
         return size(cell) / bound(cell), f"{sizes} ({shape})"
 
     def read(results: Results, cases: str) -> Reading:
-        return _worst(map(reading, results.under(*cases.split()).values()))
+        return max(map(reading, results.every(*cases.split())))
 
     return read
 
@@ -132,19 +126,21 @@ def _learning_memory(results: Results, case: str) -> Reading:
     return (peak - model) / data, sizes
 
 
-def _csv_memory(results: Results, case: str) -> Reading:
-    whole, tenth = results[case]["peak"]["whole"], results[case]["peak"]["tenth"]
-    return whole / tenth, f"{units.size(whole)} and {units.size(tenth)}"
+def _csv_memory(method: str) -> Reader:
+    def read(results: Results, case: str) -> Reading:
+        whole, tenth = (results[case]["peak"][method][part] for part in ("whole", "tenth"))
+        return whole / tenth, f"{units.size(whole)} and {units.size(tenth)}"
+
+    return read
 
 
 def _operations(*pairs: tuple[str, str]) -> Reader:
     """The worst ratio in the matching cases. A pair names two "operation/contender" timings."""
 
     def read(results: Results, cases: str) -> Reading:
-        found = results.under(cases).values()
-        return _worst(
+        return max(
             _labelled(_ratio(cell["time"], *pair), cell["method"])
-            for cell in found
+            for cell in results.every(cases)
             for pair in pairs
         )
 
@@ -166,7 +162,7 @@ def _pairs(over: str, under: str) -> list[tuple[str, str]]:
 
 _at_rest = _share_of_bound(lambda cell: cell["rss"]["rest"])
 _file = _share_of_bound(lambda cell: cell["file"])
-_threads = {work: _versus(f"{work}, 2", f"{work}, 1") for work in ("learn", "classify")}
+_threads = {w: _versus(f"{w}/two threads", f"{w}/one thread") for w in ("learn", "classify")}
 _DIGITS, _LETTER = "ensemble/classify/digits", "ensemble/classify/letter"
 _FOUR = ("kNN", "Forest", "LightGBM", "MLP")
 _INPUTS = ("float32", "uint8", "int64", "Fortran order", "DataFrame")
@@ -219,18 +215,18 @@ TARGETS: dict[str, list[Target]] = {
     ],
     "A large CSV file": [
         target
-        for method in ("ensemble", "dr")
+        for method in METHODS
         for target in (
-            Target(f"`pydr predict` ({method}): time over DuckDB's reading",
-                   f"csv/{method}", _versus("DuckDB", "pydr predict"), "≤", 2),
-            Target(f"`pydr predict` ({method}): peak memory over that on a tenth of the file",
-                   f"csv/{method}", _csv_memory, "≤", 1.5),
+            Target(f"{method}, `pydr predict`: time over DuckDB's reading",
+                   "csv", _versus("DuckDB", method), "≤", 2),
+            Target(f"{method}, `pydr predict`: peak memory over that on a tenth of the file",
+                   "csv", _csv_memory(method), "≤", 1.5),
         )
     ],
     "Operations": [
         *(Target(f"{ours}, `predict` on one row: speed-up over {name}",
                  "operations/one-row/predict", _versus(ours, *peers), "≥", goal)
-          for ours in ("DR", "Ensemble")
+          for ours in METHODS
           for name, peers, goal in (("kNN, forest, LightGBM and MLP", _FOUR, 20),
                                     ("HNSW", ("HNSW",), 3))),
         Target("DR, `partial_fit` on one row: speed-up over GaussianNB",

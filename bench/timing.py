@@ -69,15 +69,15 @@ def interleave(settings: Settings, jobs: Mapping[str, Job], patience: float = 2.
     """Time the jobs in turn, round after round, so that a slow spell hits them all.
 
     The first round only warms a job up, unless the job is slow. A job that has used `patience`
-    seconds leaves once it has three samples; one that has used thrice that leaves at once.
+    seconds leaves once it has three samples.
     """
-    rounds, patience = settings.pick((9, patience), (3, 0.1))
+    rounds, least, patience = settings.pick((9, 3, patience), (3, 1, 0.2))
     samples: dict[str, list[float]] = {name: [] for name in jobs}
     spent = dict.fromkeys(jobs, 0.0)
 
     def waiting() -> Iterable[str]:
         for name, taken in samples.items():
-            if not taken or spent[name] < (patience if len(taken) >= 3 else 3 * patience):
+            if len(taken) < least or spent[name] < patience:
                 yield name
 
     gc.collect()

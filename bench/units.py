@@ -1,5 +1,6 @@
 """Figures as a reader wants them: three significant digits and a unit."""
 
+import math
 from collections.abc import Sequence
 
 from bench.case import Json
@@ -12,6 +13,11 @@ def number(value: float) -> str:
 
 def times(ratio: float) -> str:
     return f"{number(ratio)}\N{MULTIPLICATION SIGN}"
+
+
+def magnitude(count: int) -> str:
+    """The nearest power of ten."""
+    return "10" + "".join("⁰¹²³⁴⁵⁶⁷⁸⁹"[int(digit)] for digit in str(round(math.log10(count))))
 
 
 def _scaled(value: float, units: Sequence[str]) -> str:

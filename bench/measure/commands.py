@@ -17,6 +17,7 @@ from bench.case import Case, Json, Settings
 from bench.datasets import collections, digits
 from bench.datasets.split import Array
 from bench.measure import common
+from bench.peers.today import METHODS
 from bench.timing import Job, call, interleave, within
 
 # Summing makes DuckDB parse every cell, which counting would not.
@@ -70,28 +71,32 @@ def _repeat_rows(source: Path, path: Path, size: int) -> int:
     return copies * body.count(b"\n")
 
 
-def large_file(settings: Settings, method: str) -> Json:
-    data, size = (
-        digits.digits(settings, 48, settings.pick(60_000, 2_000)),
-        settings.pick(10**9, 10**7),
-    )
+def large_file(settings: Settings) -> Json:
+    """`pydr predict` with each method's model of Digits-48, on a file and on a tenth of it."""
+    data = digits.digits(settings, 48, settings.pick(digits.IMAGES, 2_000))
+    size = settings.pick(10**9, 10**7)
     with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
-        train, test, whole, tenth, predictions = (
-            Path(folder, f"{name}.csv") for name in ("train", "test", "whole", "tenth", "out")
+        train, test, whole, tenth = (
+            Path(folder, f"{name}.csv") for name in ("train", "test", "whole", "tenth")
         )
-        model = Path(folder, "model.pydr")
         _write_csv(train, data.X_train.astype(int), data.y_train)
-        _pydr("train", train, "-o", model, "--method", method).run()
         _write_csv(test, data.X_test.astype(int), data.y_test)
         rows = _repeat_rows(test, whole, size)
         _repeat_rows(test, tenth, size // 10)
-        small, large = (_pydr("predict", model, path, "-o", predictions) for path in (tenth, whole))
-        small.run()
-        jobs = {"pydr predict": Job(large.run, rows), "DuckDB": Job(_duckdb(whole).run, rows)}
-        timings = interleave(settings, jobs, patience=5)
-        if (lines := predictions.read_bytes().count(b"\n")) != rows + 1:
-            raise RuntimeError(f"{rows} rows gave {lines} lines of predictions")
-        peak = {"whole": max(large.peaks), "tenth": max(small.peaks)}
+        outputs = {method: Path(folder, f"{method}.csv") for method in METHODS}
+        small, large = {}, {}
+        for method, output in outputs.items():
+            model = output.with_suffix(".pydr")
+            _pydr("train", train, "-o", model, "--method", method.lower()).run()
+            small[method] = _pydr("predict", model, tenth, "-o", output)
+            large[method] = _pydr("predict", model, whole, "-o", output)
+            small[method].run()
+        jobs = {name: Job(c.run, rows) for name, c in (large | {"DuckDB": _duckdb(whole)}).items()}
+        timings = interleave(settings, jobs)
+        for output in outputs.values():
+            if (lines := output.read_bytes().count(b"\n")) != rows + 1:
+                raise RuntimeError(f"{rows} rows gave {lines} lines of predictions")
+        peak = {m: {"whole": max(large[m].peaks), "tenth": max(small[m].peaks)} for m in METHODS}
         return {"bytes": whole.stat().st_size, "rows": rows, "peak": peak, "time": timings}
 
 
@@ -126,8 +131,7 @@ def every_operation(settings: Settings, method: str, rows: int) -> Json:
 
 def cases(settings: Settings) -> Iterator[Case]:
     sizes = {"single": 1, "hundred": 100, "batch": common.batch_rows(settings)}
-    for method in settings.pick(("ensemble", "dr"), ("ensemble",)):
-        yield Case(f"csv/{method}", large_file, (method,))
-    for method in settings.pick(("DR", "Ensemble"), ("DR",)):
+    yield Case("csv", large_file)
+    for method in settings.pick(METHODS, METHODS[:1]):
         for size in settings.pick(list(sizes), ["batch"]):
             yield Case(f"commands/{method.lower()}/{size}", every_operation, (method, sizes[size]))

@@ -92,6 +92,7 @@ def threads(settings: Settings, name: str) -> Json:
     def classifying(count: int) -> Job:
         return within(batch, before=call(lambda: model.set_params(n_jobs=count), 0))
 
-    fits = {f"learn, {n}": learning(clone(model).set_params(n_jobs=n), data) for n in (1, 2)}
-    batches = {f"classify, {n}": classifying(n) for n in (1, 2)}
+    counts = {"one thread": 1, "two threads": 2}.items()
+    fits = {f"learn/{key}": learning(clone(model).set_params(n_jobs=n), data) for key, n in counts}
+    batches = {f"classify/{key}": classifying(n) for key, n in counts}
     return data.shape() | {"time": interleave(settings, fits, 4) | interleave(settings, batches)}

@@ -174,6 +174,6 @@ def learn_one(settings: Settings) -> Json:
 def cases(settings: Settings) -> Iterator[Case]:
     yield Case("operations/one-row/predict", predict_one)
     yield Case("operations/one-row/partial_fit", learn_one)
-    for method in "DR", "Ensemble":
+    for method in today.METHODS:
         for size, rows in ("single", 1), ("hundred", 100), ("batch", common.batch_rows(settings)):
             yield Case(f"operations/{method.lower()}/{size}", every_operation, (method, rows))

@@ -39,6 +39,8 @@ def cases(settings: Settings) -> Iterator[Case]:
         letter = ["letter"] if "letter" in collections.names(settings, "tables") else []
         for name in [*letter, "digits"]:
             yield Case(f"prepare/compiled-{name}", compiled_trees, (name,), timed=False)
-    yield Case("prepare/mlp", peers, ("MLP",), timed=False)
+    # These learn several times as slowly as the peers that set the pace in a target.
+    for name in "Forest", "MLP":
+        yield Case(f"prepare/{name.lower()}", peers, (name,), timed=False)
     yield Case("driver", driver, timed=False)
-    yield Case("peer-fits", peers, ("HNSW", "Forest", "LightGBM", today.EARLY_MLP))
+    yield Case("peer-fits", peers, ("HNSW", "LightGBM", today.EARLY_MLP))

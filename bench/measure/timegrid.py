@@ -36,8 +36,10 @@ def cell(settings: Settings, kind: str, features: int, rows: int) -> Json:
         "classify singly/C++": cpp.job("predict_singly", batch[few]),
         "floor": native.Subject(settings, "reads", python.nbytes_).reading(features - 1),
     }
+    for door in fits:
+        jobs[f"learn singly/{door}"].run()  # Any table that these rows outgrow grows now.
     if kind == "digits":
-        knn, queries = today.make("kNN").fit(*train), batch[: settings.pick(512, 256)]
+        knn, queries = today.make("kNN").fit(*train), batch[:256]
         jobs["kNN"] = call(lambda: knn.predict(queries), len(queries))
     time = {f"learn/{door}": timing for door, timing in learning.items()}
     return {"kind": kind, **data.shape(), "time": time | interleave(settings, jobs, patience=0.25)}

@@ -125,6 +125,6 @@ def classes(settings: Settings, method: str) -> Json:
 
 
 def cases(settings: Settings) -> Iterator[Case]:
-    for method in "DR", "Ensemble":
+    for method in today.METHODS:
         for measure in inputs, kernels, features, classes:
             yield Case(f"operations/{method.lower()}/{measure.__name__}", measure, (method,))

@@ -88,6 +88,7 @@ MODELS: dict[str, Callable[[], Any]] = {
     EARLY_MLP: lambda: _scaled(MLPClassifier(random_state=SEED, early_stopping=True)),
 }
 OURS = ("DR", "DR-W", "Ensemble")
+METHODS = ("DR", "Ensemble")  # One of each class: DR-W costs what DR does.
 
 
 def make(name: str) -> Any:

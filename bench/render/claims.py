@@ -32,9 +32,8 @@ def faster(results: Results) -> Judgement:
     if not ratios:
         return None
     holds = [ratio > 1 for ratio in ratios]
-    return _verdict(
-        holds
-    ), f"Faster in {sum(holds)} of {len(holds)} cells; kNN takes {_range(ratios)} as long."
+    evidence = f"Faster in {sum(holds)} of {len(holds)} cells; kNN takes {_range(ratios)} as long."
+    return _verdict(holds), evidence
 
 
 def smaller(results: Results) -> Judgement:
@@ -76,9 +75,9 @@ def near_constant(results: Results) -> Judgement:
     line = [cell for cell in cells if cell["features"] == 48] or cells[:1]
     first, last = (stats.per_row(cell["time"]["classify/C++"]) for cell in (line[0], line[-1]))
     return _verdict([ours[1] < NEAR_CONSTANT]), (
-        f"Time a row grows as N_L^{ours[1]:.2f}, and kNN's as N_L^{knn[1]:.2f}. At "
-        f"N = {line[0]['features']} it goes from {units.duration(first)} with {line[0]['rows']:,} "
-        f"rows to {units.duration(last)} with {line[-1]['rows']:,}."
+        f"The exponent in N_L is {ours[1]:.2f}, and kNN's {knn[1]:.2f}. At "
+        f"N = {line[0]['features']} a row takes from {units.duration(first)} with "
+        f"{line[0]['rows']:,} training rows to {units.duration(last)} with {line[-1]['rows']:,}."
     )
 
 

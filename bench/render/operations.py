@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from bench import units
 from bench.case import Json
+from bench.peers.today import METHODS
 from bench.render.blocks import MISSING, Block, Table
 from bench.results import Results
 from bench.stats import seconds
 
-METHODS = ("DR", "Ensemble")
 SIZES = ("single", "hundred", "batch")
 VARIANTS = {"inputs": "Input", "kernels": "Kernel", "features": "Features", "classes": "Classes"}
 

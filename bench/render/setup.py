@@ -73,9 +73,10 @@ def blocks(results: Results) -> Iterator[Block]:
     yield (
         "Each case runs in a fresh process, and a timed one has the machine to itself. Contenders "
         "take turns, on one thread each, for up to nine rounds after a warm-up; a slow one stops "
-        "after three, or fewer if a round takes seconds. A time is the median, and ± is half the "
-        "distance between the quartiles. Peers have their defaults, and each one's long fit is "
-        "made and timed once. Peers that take long for a row (kNN, the bit vectors) are timed on "
+        "after three. A time is the median, and ± is half the distance between the quartiles. "
+        "Peers have their defaults, and each one's long fit is made and timed once. The two "
+        "slowest learners of Digits-48, the forest and the MLP without early stopping, are fitted "
+        "while other cores have work. Peers that take long for a row (kNN, the bit vectors) are timed on "
         "fewer rows. Nothing is timed under memray."
     )
     lacking = [

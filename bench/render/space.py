@@ -22,8 +22,8 @@ def bit_vector_bytes(cell: Json) -> int:
 
 
 SERIES: dict[str, tuple[Callable[[Json], float], str, str]] = {
-    "Bound": (bound, plots.GREY, "--"),
-    "kNN's rows": (knn_bytes, plots.ORANGE, ":"),
+    "Bound (≈ kNN's rows)": (bound, plots.GREY, "--"),
+    "Heap at peak": (lambda cell: cell["heap"]["peak"], plots.ORANGE, "v:"),
     "Entries at 8 B": (lambda cell: cell["entries"] * 8, plots.GREEN, "s-"),
     "Own count": (lambda cell: cell["own"], plots.BLUE, "o-"),
     "RSS at rest": (
@@ -52,7 +52,7 @@ def _row(cell: Json) -> list[str]:
         cell["kind"],
         *(f"{cell[key]:,}" for key in ("features", "rows", "entries")),
         *map(units.size, sizes),
-        units.size(vectors) if vectors < 10**21 else f"10^{len(str(vectors)) - 1} B",
+        units.size(vectors) if vectors < 10**21 else f"{units.magnitude(vectors)} B",
     ]
 
 
@@ -62,7 +62,7 @@ def blocks(results: Results) -> Iterator[Block]:
         "An entry is a stored pair of a set and a class. The bound, (N-1) · N_L · 8 bytes, is the "
         "thesis's worst case: no row shares a set, an entry takes 8 bytes, and the table none. "
         "Random rows, with ten classes by chance, come close to sharing nothing. kNN's rows (as "
-        "doubles) and the bit vectors (2^N - 2 bits a class) are computed from the shape; the rest "
+        "doubles) and the bit vectors (2ᴺ - 2 bits a class) are computed from the shape; the rest "
         "is measured, each model in a fresh process."
     )
     if len(cells) > 1:

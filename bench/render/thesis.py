@@ -116,7 +116,7 @@ def _overall(found: list[Experiment]) -> Table:
         rows.append([experiment.label, f"{total:,}", *(ours.get(m, MISSING) for m in METHODS)])
         if printed:
             theirs = [f"*{printed[m] / total:.3f}*" if m in printed else "" for m in METHODS]
-            rows.append(["\N{EM SPACE}*in the thesis*", "", *theirs])
+            rows.append(["&emsp;*in the thesis*", "", *theirs])
     return Table("Accuracy", ["Set", "Test rows", *METHODS], rows)
 
 
@@ -158,7 +158,7 @@ def blocks(results: Results) -> Iterator[Block]:
     if capped := [e.folds[m] for e in found for m in e.folds if e.is_capped(m)]:
         yield (
             f"° Cross-validation with {max(capped)} folds in place of leave-one-out, since the "
-            "method is slow to refit."
+            "method is slow to refit. `--max-folds` raises that limit."
         )
     yield (
         "The thesis's peers came from R's CORElearn; these are built on scikit-learn. BAYES has "

@@ -63,22 +63,29 @@ def _draw_grid(figure: Figure, cells: Sequence[Json]) -> None:
     plots.legend_below(figure, len(LINES))
 
 
+def _grid_table(title: str, cells: Sequence[Json], keys: Sequence[str]) -> Table:
+    rows = [
+        [cell["kind"], f"{cell['features']}", f"{cell['rows']:,}"]
+        + [units.row_time(cell["time"][key]) if key in cell["time"] else MISSING for key in keys]
+        for cell in cells
+    ]
+    return Table(title, ["Data", "N", "N_L", *(COLUMNS[key] for key in keys)], rows)
+
+
 def blocks(results: Results) -> Iterator[Block]:
     cells = list(results.under("time").values())
     yield (
         "DR on one thread. A batch is all training rows when learning, and 10,000 test rows when "
         'classifying; "singly" is a call for each of 500 new rows. Those few rows and their sets '
-        "stay in the cache between rounds more than a batch's do. The C++ figures come from a "
+        "stay in the cache between rounds more than a batch's do, and the tables have already "
+        "grown to hold them. The C++ figures come from a "
         "driver compiled with `-O3`. The random reads are independent, and spread over as much "
         "memory as the model takes."
     )
     yield Plot("time", "Time a row against rows and features", lambda f: _draw_grid(f, cells))
-    rows = [
-        [cell["kind"], f"{cell['features']}", f"{cell['rows']:,}"]
-        + [units.row_time(cell["time"][key]) if key in cell["time"] else MISSING for key in COLUMNS]
-        for cell in cells
-    ]
-    yield Table("Time a row", ["Data", "N", "N_L", *COLUMNS.values()], rows)
+    learning = [key for key in COLUMNS if key.startswith("learn")]
+    yield _grid_table("Time to learn a row", cells, learning)
+    yield _grid_table("Time to classify a row", cells, [k for k in COLUMNS if k not in learning])
     yield (
         "The exponents are a and b in the least-squares fit of c · N^a · N_L^b to the grid, on "
         "logarithms, with DR's times from C++. The thesis claims O(N · N_L) for learning and for "

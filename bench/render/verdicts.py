@@ -50,7 +50,8 @@ def blocks(results: Results) -> Iterator[Block]:
     )
     yield from found
     yield (
-        "The CSV file has 1 GB of Digits-48. There both `pydr predict`, which also writes its "
+        "The CSV file has 1 GB of Digits-48's test rows, repeated, and the models have learnt "
+        "60,000 rows. There both `pydr predict`, which also writes its "
         "predictions to a file, and DuckDB, which sums every column, run as fresh processes on "
         "all cores. The operations are those of the section of that name, on 100,000 rows; "
         '"at worst" is the larger figure of learning and classifying, and of the two classifiers.'

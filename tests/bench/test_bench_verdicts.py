@@ -38,6 +38,19 @@ def test_a_fast_ensemble_that_never_matches_the_mlp_misses():
     assert verdicts_of({"ensemble/views": case}) == [verdicts.MISSED]
 
 
+def test_a_worst_case_needs_every_case():
+    time = {f"{work}/{k}": timing(1) for work in ("fit", "predict") for k in ("avx2", "avx512")}
+    name = "operations/dr/kernels"
+    run = results({name: {"method": "DR", "time": time}})
+
+    def verdict():
+        return [row[3] for table in verdicts.tables(run, [name]) for row in table.rows]
+
+    assert verdict() == [verdicts.MET]
+    run.record["planned"].append("operations/ensemble/kernels")
+    assert verdict() == [verdicts.UNMEASURED]
+
+
 def test_a_mean_over_some_of_the_tables_is_no_verdict():
     case = {"accuracy": {"Ensemble": 1.0}, "log_loss": {"Ensemble": 0.0}}
     assert set(verdicts_of({"tables/iris/ensemble": case})) == {verdicts.UNMEASURED}
