@@ -73,9 +73,9 @@ def _learn_in_rounds(
         return values, classes[codes]
 
     learnt = 1 - min(_MOST_CALIBRATION_ROWS / counts.sum(), _LARGEST_CALIBRATION_SHARE)
-    parts, order = spool.parts(learnt), np.argsort(classes)
+    parts = spool.parts(learnt)
     with progress("Preparing", unit=""):
-        model._begin_rounds(*read(*parts[0]), classes[order], counts[order])
+        model._begin_rounds(*read(*parts[0]), classes, counts)
     steps = parts * model._rounds_wanted()
     with progress("Learning", "steps", len(steps)) as advance:
         for step, part in enumerate(steps):

@@ -97,7 +97,12 @@ def test_replacing_keeps_links_and_permissions(run, model):
 def test_full_disk_leaves_the_old_file(start, model, line):
     Path("out.csv").write_text("old")
     before = folder()
-    process = start(line, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)))
+    process = start(
+        line,
+        # Python would leave its cached bytecode cut short too, for every later run.
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
+    )
     errors = process.communicate()[1].decode()
     assert process.returncode == 1
     assert "File too large" in errors.splitlines()[-1]
