@@ -27,7 +27,8 @@ def _measure(case: Case, settings: Settings, outcome: Connection) -> None:
     # Peers at their defaults warn of slow convergence, merged bins and rare classes.
     warnings.simplefilter("ignore")
     try:
-        outcome.send({"values": case.measure(settings, *case.arguments)})
+        values = case.measure(settings, *case.arguments)
+        outcome.send({"values": values, "cpu_seconds": sum(os.times()[:4])})
     except Absent as reason:
         outcome.send({"absent": str(reason)})
     except Exception as error:

@@ -4,7 +4,7 @@ import copy
 import os
 import pickle
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,26 +24,55 @@ Doors = dict[str, Job]  # "Python", "C++", and the peers or floors by name.
 MOST_EXPLAINED = 1_000  # An explanation is a Python dict with an item for each set or feature.
 
 
+def _stream(
+    data: Split, rows: int, restart: Callable[[], Any], learn: Callable[[Any, Array, Array], Job]
+) -> Job:
+    """Learning new rows at each run. The ensemble cannot forget, and is quicker on known rows."""
+
+    def runs() -> Iterator[float]:
+        while True:
+            model = restart()
+            for start in range(0, len(data.y_test) - rows + 1, rows):
+                part = slice(start, start + rows)
+                yield learn(model, data.X_test[part], data.y_test[part]).run()
+
+    return Job(runs().__next__, rows)
+
+
 def _learning(
-    settings: Settings, method: str, model: Any, cpp: native.Subject, data: Split, rows: int
+    settings: Settings, method: str, saved: Path, data: Split, rows: int
 ) -> dict[str, Doors]:
     learnt = data.X_train[:rows], data.y_train[:rows]
     new = data.X_test[:rows], data.y_test[:rows]
     bayes = GaussianNB().fit(data.X_train, data.y_train)
-    learn = {
-        "Python": call(lambda: model.partial_fit(*new), rows),
-        "C++": cpp.job("partial_fit", *new),
-    }
     operations = {
         "fit": {
             "Python": common.learning(today.make(method), data.first(rows)),
             "C++": native.Subject(settings, method).job("fit", *learnt),
             "GaussianNB": call(lambda: GaussianNB().fit(*learnt), rows),
         },
-        "partial_fit": learn | {"GaussianNB": call(lambda: bayes.partial_fit(*new), rows)},
+        "partial_fit": {"GaussianNB": call(lambda: bayes.partial_fit(*new), rows)},
     }
+    cpp = native.Subject(settings, method)
     if method != "DR":
+        operations["partial_fit"] |= {
+            "Python": _stream(
+                data,
+                rows,
+                lambda: pydr.load(saved),
+                lambda model, X, y: call(lambda: model.partial_fit(X, y), rows),
+            ),
+            "C++": _stream(
+                data, rows, lambda: cpp.load(saved), lambda _, X, y: cpp.job("partial_fit", X, y)
+            ),
+        }
         return operations
+    model: Any = pydr.load(saved)
+    cpp.load(saved)
+    learn = {
+        "Python": call(lambda: model.partial_fit(*new), rows),
+        "C++": cpp.job("partial_fit", *new),
+    }
     other, cpp_other = today.make("DR").fit(*new), native.Subject(settings, "DR").fit(*new)
     forget = {"Python": call(lambda: model.forget(*new), rows), "C++": cpp.job("forget", *new)}
     merge = {"Python": call(lambda: model.merge(other), rows), "C++": cpp.merging(cpp_other, rows)}
@@ -128,14 +157,14 @@ def _storing(settings: Settings, method: str, X: Array, y: Array, path: Path) ->
 def every_operation(settings: Settings, method: str, rows: int) -> Json:
     """Operations with `rows` rows: on a model of the full batch, or on a model of those rows."""
     source, data = collections.long_series(settings, common.batch_rows(settings))
-    model = today.make(method).fit(data.X_train, data.y_train)
     with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
-        path = Path(folder) / "model.pydr"
-        model.save(path)
-        asked, learner = (native.Subject(settings, method).load(path) for _ in range(2))
+        saved, path = Path(folder, "saved.pydr"), Path(folder, "stored.pydr")
+        today.make(method).fit(data.X_train, data.y_train).save(saved)
+        # Both doors meet a model read from this file, and so the same layout in memory.
+        cpp = native.Subject(settings, method).load(saved)
         operations = {
-            **_learning(settings, method, copy.deepcopy(model), learner, data, rows),
-            **_asking(method, model, asked, data, rows),
+            **_learning(settings, method, saved, data, rows),
+            **_asking(method, pydr.load(saved), cpp, data, rows),
             **_storing(settings, method, data.X_train[:rows], data.y_train[:rows], path),
         }
         time = {
@@ -165,7 +194,9 @@ def learn_one(settings: Settings) -> Json:
     )
     jobs = {
         "DR": within(each(dr.partial_fit, *new), after=call(lambda: dr.forget(*new), 0)),
-        "Ensemble": each(ensemble.partial_fit, *new),
+        "Ensemble": _stream(
+            data, 500, lambda: copy.deepcopy(ensemble), lambda m, X, y: each(m.partial_fit, X, y)
+        ),
         "GaussianNB": each(bayes.partial_fit, *new),
     }
     return data.shape() | {"time": interleave(settings, jobs)}

@@ -91,7 +91,8 @@ def blocks(results: Results) -> Iterator[Block]:
             f"The data is {cell['source']}: N = {cell['features']} and {cell['classes']} classes. "
             f"Operations meet a model of {cell['rows']:,} rows, except that `fit`, `save`, `load` "
             "and pickling have a model of the row's own size. Calls with one row or a hundred "
-            "repeat the same rows, so they find them cached. GaussianNB stands for the least that "
+            "repeat the same rows, so they find them cached; only the ensemble's `partial_fit` gets "
+            "new ones each time. GaussianNB stands for the least that "
             "learning can cost, one pass over the rows, and the MLP is the fastest peer at "
             "classifying."
         )

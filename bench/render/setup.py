@@ -76,8 +76,8 @@ def blocks(results: Results) -> Iterator[Block]:
         "after three. A time is the median, and ± is half the distance between the quartiles. "
         "Peers have their defaults, and each one's long fit is made and timed once. The two "
         "slowest learners of Digits-48, the forest and the MLP without early stopping, are fitted "
-        "while other cores have work. Peers that take long for a row (kNN, the bit vectors) are timed on "
-        "fewer rows. Nothing is timed under memray."
+        "while other cores have work. Peers that take long for a row (kNN, the bit vectors) "
+        "are timed on fewer rows. Nothing is timed under memray."
     )
     lacking = [
         [kind, "absent: " + text(", ".join(names))] for kind, names in settings["absent"].items()

@@ -5,6 +5,7 @@ import pydr
 from bench import native
 from bench.case import Settings
 from bench.datasets import generated
+from bench.peers import today
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +41,13 @@ def test_the_driver_does_the_same_work_as_python(settings, data, tmp_path):
     assert np.array_equal(scores, python.class_scores(data.X_test))
     cpp.job("leave_one_out", *train).run()
     assert cpp.checksum() == python.leave_one_out(*train).sum()
+
+
+def test_the_driver_fits_the_same_ensemble_as_python(settings, data):
+    cpp = native.Subject(settings, "Ensemble").fit(data.X_train, data.y_train)
+    cpp.job("predict", data.X_test).run()
+    python = today.make("Ensemble").fit(data.X_train, data.y_train)
+    assert cpp.checksum() == python.predict(data.X_test).sum()
 
 
 def test_the_floor_makes_every_read(settings):
