@@ -12,13 +12,21 @@ from sklearn.utils.estimator_checks import (
 )
 
 import pydr
-from pydr import DRClassifier
+from pydr import DRClassifier, DREnsembleClassifier
 
 X, y = load_digits(return_X_y=True)
-estimators = pytest.mark.parametrize("estimator", [DRClassifier])
+estimators = pytest.mark.parametrize("estimator", [DRClassifier, DREnsembleClassifier])
 
 
-@parametrize_with_checks([DRClassifier()])
+def expected_failures(estimator):
+    reason = "One step for a row of weight 2 is not two steps, as with any learner by SGD."
+    learns_by_steps = isinstance(estimator, DREnsembleClassifier)
+    return {"check_sample_weight_equivalence_on_dense_data": reason} if learns_by_steps else {}
+
+
+@parametrize_with_checks(
+    [DRClassifier(), DREnsembleClassifier()], expected_failed_checks=expected_failures
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

@@ -2,7 +2,7 @@
 
 from sklearn.datasets import load_iris
 
-from pydr import DRClassifier
+from pydr import DREnsembleClassifier
 
 iris = load_iris()
-DRClassifier().fit(iris.data, iris.target_names[iris.target]).save("iris.pydr")
+DREnsembleClassifier(random_state=0).fit(iris.data, iris.target_names[iris.target]).save("iris.pydr")

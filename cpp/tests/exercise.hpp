@@ -49,6 +49,8 @@ void check_predicts_and_saves(const Model& model, const pydr::Matrix& rows) {
 
 template <class Model>
 void exercise(Model& model) {
+    // A few bytes can describe an empty model so wide that using it would slow the fuzzer.
+    if (model.features() > 300) return;
     std::vector<double> values(3 * model.features());
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * i % 7);
     values.back() = std::nan("");
@@ -76,13 +78,13 @@ void exercise(Model& model) {
 
 /// False if the loader refuses the bytes. Throws if it accepts a model that does not work.
 inline bool loads_and_works(const std::string& bytes) {
-    std::optional<pydr::Classifier> model;
+    std::optional<pydr::AnyModel> model;
     try {
-        model.emplace(pydr::Classifier::from_bytes(bytes));
+        model.emplace(pydr::from_bytes(bytes));
     } catch (const pydr::Error&) {
         return false;
     }
-    exercise(*model);
+    std::visit([](auto& loaded) { exercise(loaded); }, *model);
     return true;
 }
 

@@ -16,7 +16,6 @@ int main(int argc, char** argv) {
 
     for (const auto& [name, run] : tests::registry()) {
         if (argc > 1 && name.find(argv[1]) == std::string::npos) continue;
-        std::cerr << name << '\n';
         run();
     }
     return boost::report_errors();

@@ -8,6 +8,7 @@
 #include <pydr/pydr.hpp>
 #include <random>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "registry.hpp"
@@ -47,10 +48,20 @@ struct Sample {
     std::vector<int> labels;
 };
 
+/// An ensemble is smaller than by default, for the sake of time.
+template <class Model>
+Model blank(std::size_t features) {
+    if constexpr (std::is_same_v<Model, pydr::Ensemble>) {
+        return Model(features, {9, 5});
+    } else {
+        return Model(features);
+    }
+}
+
 /// A model of the sample's first rows.
 template <class Model>
 Model fitted(const Sample& sample, std::size_t rows, const pydr::Execution& execution = {}) {
-    Model model(sample.features);
+    auto model = blank<Model>(sample.features);
     model.fit(sample.rows(0, rows), sample.targets(0, rows), execution);
     return model;
 }

@@ -55,7 +55,26 @@ void check_failed_fit() {
         });
 }
 
-TEST(a_failed_fit_changes_nothing) { check_failed_fit<Classifier>(); }
+TEST(a_failed_fit_changes_nothing) {
+    check_failed_fit<Classifier>();
+    check_failed_fit<pydr::Ensemble>();
+}
+
+TEST(a_failed_batch_leaves_an_ensemble_unchanged_or_with_whole_rows) {
+    const Sample sample(100, 6, 8);
+    const auto before = fitted<pydr::Ensemble>(sample, 4);
+    const pydr::Targets targets = sample.labels;
+    fail_everywhere(
+        before,
+        [&](auto& model, const auto& how) { model.partial_fit(sample.rows(), targets, how); },
+        [&](const pydr::Ensemble& model, bool failed) {
+            BOOST_TEST(failed || model.rows() == 104);
+            BOOST_TEST(model.rows() > 4 || model.to_bytes() == before.to_bytes());
+            const auto restored = pydr::Ensemble::from_bytes(model.to_bytes());
+            BOOST_TEST(values_of(restored.predict_proba(sample.rows())) ==
+                       values_of(model.predict_proba(sample.rows())));
+        });
+}
 
 TEST(a_failed_batch_merge_or_forgetting_leaves_the_counts_whole) {
     for (const std::size_t features : {9, 66}) {
@@ -136,7 +155,10 @@ void check_bad_batches() {
     TEST_REFUSES("limit", Model(pydr::max_features + 1));
 }
 
-TEST(bad_input_changes_nothing) { check_bad_batches<Classifier>(); }
+TEST(bad_input_changes_nothing) {
+    check_bad_batches<Classifier>();
+    check_bad_batches<pydr::Ensemble>();
+}
 
 } // namespace
 } // namespace tests

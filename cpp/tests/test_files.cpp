@@ -14,7 +14,7 @@ void check_damage(const std::string& whole) {
     BOOST_TEST(loads_and_works(whole));
     std::size_t refused_past_the_checksum = 0;
     // The start has most kinds of field, so the rest is sampled.
-    for (std::size_t place = 0; place < whole.size(); place += 1 + place / 128) {
+    for (std::size_t place = 0; place < whole.size(); place += 1 + place / 256) {
         std::string changed = whole;
         changed[place] =
             static_cast<char>(static_cast<unsigned char>(changed[place]) ^ (1U << place % 8));
@@ -29,6 +29,10 @@ void check_damage(const std::string& whole) {
 TEST(a_damaged_file_is_refused_or_gives_a_working_model) {
     check_damage(fitted<Classifier>(Sample(12, 5)).to_bytes());
     check_damage(fitted<Classifier>(Sample(2, 65)).to_bytes());
+    const Sample sample(8, 2);
+    pydr::Ensemble ensemble(2, {2, 3});
+    ensemble.fit(sample.rows(), sample.labels);
+    for (const bool predict_only : {false, true}) check_damage(ensemble.to_bytes({}, predict_only));
 }
 
 template <class Model>
@@ -36,7 +40,7 @@ void check_round_trip() {
     const auto path =
         std::filesystem::temp_directory_path() / ("pydr-test-" + std::to_string(getpid()));
     const Sample sample(3, 4);
-    Model model(4);
+    auto model = blank<Model>(4);
     model.fit(sample.rows(), {"it's", "two\nlines", ""});
     model.describe({{"a", "b", "\"", "d"}, true, {{"source", "test"}}});
     model.save(path);
@@ -51,7 +55,10 @@ void check_round_trip() {
     BOOST_TEST_THROWS(model.save(path / "model"), pydr::FileError);
 }
 
-TEST(a_file_keeps_labels_names_and_notes) { check_round_trip<Classifier>(); }
+TEST(a_file_keeps_labels_names_and_notes) {
+    check_round_trip<Classifier>();
+    check_round_trip<pydr::Ensemble>();
+}
 
 } // namespace
 } // namespace tests

@@ -26,7 +26,7 @@ void check_layouts(std::size_t features) {
           pydr::Matrix(&backwards.back(), rows, features,
                        -size * static_cast<std::ptrdiff_t>(features), -size),
           pydr::Matrix::of_columns<T>(columns, rows)}) {
-        Model model(features);
+        auto model = blank<Model>(features);
         model.fit(view, sample.labels);
         BOOST_TEST(values_of(model.predict_proba(view)) == expected);
         BOOST_TEST_EQ(model.predict(sample.rows(0, 0)).size(), 0U);
@@ -44,6 +44,7 @@ void check_types(std::size_t features) {
 TEST(layouts_give_the_same_results) {
     check_types<pydr::Classifier>(7);
     check_types<pydr::Classifier>(67);
+    check_types<pydr::Ensemble>(27);
 }
 
 } // namespace

@@ -28,6 +28,7 @@ void check_thread_counts(const Sample& sample) {
 TEST(results_do_not_depend_on_the_threads) {
     check_thread_counts<Classifier>(Sample(6000, 40));
     check_thread_counts<Classifier>(Sample(3000, 70));
+    check_thread_counts<pydr::Ensemble>(Sample(25000, 4));
 }
 
 TEST(threads_merge_and_forget_exactly) {
@@ -81,6 +82,7 @@ void check_readers_beside_a_writer(std::size_t features) {
 TEST(readers_see_the_model_before_or_after_a_batch) {
     check_readers_beside_a_writer<Classifier>(12);
     check_readers_beside_a_writer<Classifier>(70);
+    check_readers_beside_a_writer<pydr::Ensemble>(12);
 }
 
 TEST(two_models_can_merge_each_other_at_once) {

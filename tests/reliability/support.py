@@ -7,16 +7,26 @@ import traceback
 import numpy as np
 import pytest
 
-from pydr import DRClassifier
+from pydr import DRClassifier, DREnsembleClassifier
 
 
 def dr(**parameters):
     return DRClassifier(**parameters)
 
 
+def ensemble(**parameters):
+    """Smaller than by default, for the sake of time."""
+    return DREnsembleClassifier(16, 6, random_state=0).set_params(**parameters)
+
+
+def default_ensemble(**parameters):
+    return DREnsembleClassifier(random_state=0, **parameters)
+
+
+each_kind = pytest.mark.parametrize("new", [dr, ensemble])
+each_default = pytest.mark.parametrize("new", [dr, default_ensemble])
 # DRClassifier stores rows of more than 64 features in another way.
-each_kind = pytest.mark.parametrize("new", [dr])
-each_layout = pytest.mark.parametrize(("new", "features"), [(dr, 20), (dr, 70)])
+each_layout = pytest.mark.parametrize(("new", "features"), [(dr, 20), (dr, 70), (ensemble, 30)])
 
 
 def sample(rows=120, features=8, classes=3, seed=0):

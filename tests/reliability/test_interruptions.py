@@ -1,6 +1,7 @@
 """After Ctrl-C or a MemoryError, a model is unchanged, unfitted, or holds whole rows."""
 
 import contextlib
+import functools
 import pickle
 import resource
 import signal
@@ -11,19 +12,19 @@ import numpy as np
 import psutil
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
-from reliability.support import assert_sound, dr, each_kind, each_layout, in_child, sample, state
+from reliability.support import assert_sound, dr, each_kind, ensemble, in_child, sample, state
 
 import pydr
 
 
-def long_table(features, rows=4_000_000):
+def long_table(features, rows=6_000_000):
     """Seconds of work in little memory: each row overlaps the next."""
     values = np.resize(np.random.default_rng(0).random(999, np.float32), rows + features - 1)
     return sliding_window_view(values, features), np.resize(np.arange(3), rows)
 
 
 @contextlib.contextmanager
-def signalled(handler, after=0.1):
+def signalled(handler, after=0.2):
     """Both this and the time to react count processor time, which a busy machine cannot stretch."""
     previous = signal.signal(signal.SIGPROF, handler)
     signal.setitimer(signal.ITIMER_PROF, after)
@@ -34,7 +35,7 @@ def signalled(handler, after=0.1):
         signal.signal(signal.SIGPROF, previous)
 
 
-def press_ctrl_c_during(call, *arguments, after=0.1):
+def press_ctrl_c_during(call, *arguments, after=0.2):
     start = time.thread_time()
     with pytest.raises(KeyboardInterrupt), signalled(signal.default_int_handler, after):
         call(*arguments)
@@ -51,8 +52,9 @@ def assert_holds_whole_rows(model, before, X, y):
         assert state(model) == state(before)
 
 
-@each_layout
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize(
+    ("new", "features", "jobs"), [(dr, 64, 1), (dr, 200, 2), (ensemble, 30, 1), (ensemble, 30, 2)]
+)
 def test_ctrl_c_stops_learning_and_predicting(new, features, jobs):
     X, y = long_table(features)
     model = new(n_jobs=jobs)
@@ -69,7 +71,7 @@ def test_ctrl_c_stops_learning_and_predicting(new, features, jobs):
     assert_holds_whole_rows(model, before, X, y)
 
 
-@pytest.mark.parametrize("features", [20, 70])
+@pytest.mark.parametrize("features", [64, 200])
 def test_ctrl_c_stops_forgetting_and_leave_one_out(features):
     X, y = long_table(features)
     model = dr().fit(X[:999], y[:999])
@@ -89,7 +91,7 @@ def test_ctrl_c_stops_a_row_of_big_indices():
 
 @each_kind
 def test_a_signal_handler_that_calls_the_busy_model_gets_an_error(new):
-    X, y = long_table(20)
+    X, y = long_table(64)
     model = new().fit(X[:300], y[:300])
     with pytest.raises(pydr.Error, match="signal"), signalled(lambda *_: model.predict(X[:1])):
         model.partial_fit(X, y)
@@ -113,7 +115,9 @@ needs_a_cap = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit 
 
 
 @needs_a_cap
-@each_layout
+@pytest.mark.parametrize(
+    ("new", "features"), [(dr, 20), (dr, 70), (functools.partial(ensemble, view_size=14), 30)]
+)
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
 def test_learning_without_memory_raises_memory_error(new, features, method):
     X, y = sample(2_000_000 // features, features, classes=300)
@@ -126,7 +130,8 @@ def test_learning_without_memory_raises_memory_error(new, features, method):
         assert_holds_whole_rows(model, before, X, y)
         return True
 
-    assert any([in_child(lambda room=room: learn(room << 20)) for room in (0, 9, 20, 30)])  # noqa: C419
+    failures = [in_child(functools.partial(learn, room << 20)) for room in (0, 12, 30)]
+    assert any(failures)
 
 
 @needs_a_cap

@@ -7,7 +7,7 @@ import pickle
 import memray
 import numpy as np
 import pytest
-from reliability.support import dr, each_kind, each_layout, sample
+from reliability.support import dr, each_kind, each_layout, ensemble, sample
 
 import pydr
 
@@ -19,12 +19,12 @@ LEAK_CALLS = int(os.environ.get("PYDR_LEAK_CALLS", "8000"))
 def test_features_work_up_to_the_limit_and_are_refused_past_it(new):
     X = np.random.default_rng(0).integers(0, 255, (4, 65_536), np.uint8)
     assert new().fit(X[:, 1:], [0, 0, 1, 1]).predict(X[:, 1:]).tolist() == [0, 0, 1, 1]
-    with pytest.raises(pydr.Error, match="limit of 65535"):
+    with pytest.raises(pydr.Error, match=r"limit.* 65535"):
         new().fit(X, [0, 0, 1, 1])
 
 
 @pytest.mark.filterwarnings("ignore:y has")
-@pytest.mark.parametrize(("new", "limit"), [(dr, 1_000_000)])
+@pytest.mark.parametrize(("new", "limit"), [(dr, 1_000_000), (ensemble, 10_000)])
 def test_classes_past_the_limit_are_refused(new, limit):
     with pytest.raises(pydr.Error, match=f"limit of {limit}. Check that the target"):
         new().fit(np.broadcast_to([1, 2, 3], (limit + 1, 3)), np.arange(limit + 1))

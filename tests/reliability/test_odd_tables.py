@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from reliability.support import assert_sound, dr, each_kind, each_layout, sample, state
+from reliability.support import assert_sound, dr, each_default, each_layout, ensemble, sample, state
 
 import pydr
 
 X, y = sample()
 
 
-@each_kind
+@each_default
 @pytest.mark.parametrize("rows", [1, 50])
 def test_one_class_is_always_predicted(new, rows):
     model = new().fit(X[:rows], ["only"] * rows)
@@ -18,7 +18,7 @@ def test_one_class_is_always_predicted(new, rows):
     assert model.predict_proba(X).tolist() == [[1.0]] * len(X)
 
 
-@each_kind
+@each_default
 def test_no_rows_give_no_predictions_and_no_model(new):
     model = new().fit(X, y)
     for empty in (X[:0], pd.DataFrame(X)[:0]):
@@ -38,7 +38,7 @@ def test_identical_rows_follow_the_rule_for_ties(new, features, value):
     assert_sound(model, sample(features=features)[0])
 
 
-@each_kind
+@each_default
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 1.7e308, -1.7e308, 5e-324])
 def test_extreme_rows_do_not_spoil_the_others(new, value):
     rows = np.vstack([X, np.full((3, 8), value)])
@@ -48,7 +48,7 @@ def test_extreme_rows_do_not_spoil_the_others(new, value):
     assert model.score(fresh, truth) > new().fit(X, y).score(fresh, truth) - 0.05
 
 
-@each_kind
+@each_default
 def test_a_continuous_target_is_named(new):
     with pytest.raises(ValueError, match=r"continuous.*regressor"):
         new().fit(X, y + X[:, 0] / 1000)
@@ -130,3 +130,12 @@ def test_merging_a_model_with_itself_equals_learning_twice(features):
     X, y = sample(50, features)
     model = dr().fit(X, y)
     assert state(model.merge(model)) == state(dr().fit(X, y).partial_fit(X, y))
+
+
+@pytest.mark.parametrize("weight", [1e-300, 1e30, 1.7e308])
+@pytest.mark.parametrize("first", [True, False])
+def test_extreme_weights_leave_a_sound_ensemble(weight, first):
+    model = ensemble() if first else ensemble().fit(X, y)
+    model.partial_fit(X, y, sample_weight=np.full(len(y), weight))
+    model.partial_fit(X, y, sample_weight=np.where(y == 0, weight, 1)).partial_fit(X, y)
+    assert_sound(model, X)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from reliability.support import dr, sample, state
+from reliability.support import dr, ensemble, sample, state
 
 import pydr
 
@@ -17,13 +17,15 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
-@pytest.mark.parametrize("name", ["v1-dr", "v1-dr-wide"])
+@pytest.mark.parametrize("name", ["v1-dr", "v1-dr-wide", "v1-ensemble", "v1-ensemble-predict-only"])
 def test_a_saved_model_predicts_what_it_did(name):
     expected = json.loads((FIXTURES / f"{name}.json").read_text())
     model = pydr.load(FIXTURES / f"{name}.pydr")
     assert type(model).__name__ == expected["kind"]
     assert model.predict(expected["rows"]).tolist() == expected["predictions"]
-    assert model.predict_proba(expected["rows"]).tolist() == expected["probabilities"]
+    # The last digit of an exponential depends on the platform.
+    shares = model.predict_proba(expected["rows"])
+    assert shares == pytest.approx(np.array(expected["probabilities"]), rel=1e-12)
 
 
 @pytest.mark.parametrize("kernel", pydr.kernels()[1:])
@@ -34,7 +36,9 @@ jobs = pickle.load(sys.stdin.buffer)
 results = [(model.fit(X[::2], y[::2]), model.predict_proba(X)) for model, X, y in jobs]
 pickle.dump((pydr.kernel(), results), sys.stdout.buffer)
 """
-    jobs = [(new(), *sample(301, features, 11)) for new in (dr,) for features in (5, 30, 70)]
+    jobs = [
+        (new(), *sample(301, features, 11)) for new in (dr, ensemble) for features in (5, 30, 70)
+    ]
     for _, X, _ in jobs:
         X[::9, 2], X[1::13, 3] = np.nan, np.inf
     output = subprocess.check_output(
