@@ -4,6 +4,7 @@ from bench.case import Case, Json, Settings
 from bench.datasets import collections, digits
 from bench.datasets import thesis as thesis_sets
 from bench.measure import (
+    cluster,
     commands,
     curves,
     dr,
@@ -21,7 +22,7 @@ from bench.peers import today
 
 # The longest cases come first, so that the cores finish the untimed ones together.
 GROUPS = (
-    *(preparation, thesis, curves, tables, dr, ensemble),
+    *(preparation, thesis, curves, tables, dr, ensemble, cluster),
     *(space, timegrid, operations, variants, commands),
 )
 OWN_TABLE_GROUPS = (thesis, own)

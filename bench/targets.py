@@ -101,6 +101,15 @@ def _accuracy(results: Results, case: str) -> Reading:
     )
 
 
+def _cluster_loss(order: str) -> Reader:
+    def read(results: Results, case: str) -> Reading:
+        accuracy = results[case]["accuracy"]
+        alone, spread = accuracy["one machine"], accuracy[order]
+        return 100 * (alone - spread), f"One machine: {alone:.4f}; Dask: {spread:.4f}"
+
+    return read
+
+
 def _least_rise(results: Results, case: str) -> Reading:
     curve = results[case]
     points = zip(curve["rows"], curve["accuracy"]["Ensemble"], strict=True)
@@ -212,6 +221,9 @@ TARGETS: dict[str, list[Target]] = {
                "ensemble/threads", _threads["learn"], "≥", 1.4),
         Target("Peak memory of learning beyond data and model, over the data's size",
                "ensemble/memory", _learning_memory, "≤", 1),
+        *(Target(f"Points of accuracy lost on Dask, Digits-48 {order}",
+                 "cluster", _cluster_loss(order), "≤", 0.5, False)
+          for order in ("shuffled", "sorted by class")),
     ],
     "A large CSV file": [
         target

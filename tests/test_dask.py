@@ -14,9 +14,10 @@ from distributed import Client, LocalCluster
 from sklearn.datasets import load_digits
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 import pydr.dask
-from pydr import DRClassifier
+from pydr import DRClassifier, DREnsembleClassifier
 from pydr.dask.mixing import Shard, mixed
 
 X, Y = load_digits(return_X_y=True)
@@ -59,6 +60,7 @@ def test_dr_equals_one_machine_with_empty_and_sorted_partitions(repeats):
     assert saved(estimator) == saved(DRClassifier("frequency").fit(rows, Y))
 
 
+@pytest.mark.filterwarnings("ignore:Dask currently has limited support")
 @pytest.mark.parametrize(
     "labels",
     [
@@ -89,24 +91,74 @@ def test_rows_keep_their_labels_through_a_step_that_orders_them_anew_each_time()
     assert saved(model) == saved(DRClassifier().fit(FRAME[FEATURES], FRAME["digit"]))
 
 
-def killing_once(rows, marker):
-    """The worker that reads the fourth of these chunks dies, with whatever it has learnt."""
+def killing_once(rows, marker, after):
+    """The worker that reads a chunk after so many others dies, with whatever it has learnt."""
 
     def read(block):
-        if len(list(marker.glob("read*"))) >= 3 and not (marker / "killed").exists():
+        if len(list(marker.glob("read*"))) >= after and not (marker / "killed").exists():
             (marker / "killed").touch()
             os.kill(os.getpid(), signal.SIGKILL)
         (marker / f"read{time.monotonic_ns()}").touch()
-        time.sleep(0.1)
+        time.sleep(0.05)
         return block
 
     return da.from_array(rows, (200, -1)).map_blocks(read, meta=rows[:0])
 
 
 def test_dr_survives_a_killed_worker(tmp_path):
-    model = pydr.dask.fit(DRClassifier(), killing_once(X, tmp_path), da.from_array(Y, 500))
+    model = pydr.dask.fit(DRClassifier(), killing_once(X, tmp_path, after=5), da.from_array(Y, 500))
     assert (tmp_path / "killed").exists()
     assert saved(model) == saved(DRClassifier().fit(X, Y))
+
+
+def ensemble(**options):
+    return DREnsembleClassifier(n_views=16, view_size=8, random_state=0, **options)
+
+
+def test_the_ensemble_on_sorted_partitions_is_near_one_machine():
+    rng = np.random.default_rng(0)
+    centres, labels = rng.normal(size=(4, 10)), np.arange(16_000) // 4000
+    rows, test = (centres[labels] + rng.normal(size=(len(labels), 10)) for _ in range(2))
+    partitions = da.from_array(rows, ((2000,) * 4 + (0, 8000), -1))
+    model = pydr.dask.fit(ensemble(), partitions, labels, copies=3)
+    alone = ensemble().fit(rows, labels)
+    assert model.class_count_.tolist() == [4000] * 4
+    assert model.score(test, labels) > alone.score(test, labels) - 0.01
+    assert log_loss(labels, model.predict_proba(test)) < 1.1 * log_loss(
+        labels, alone.predict_proba(test)
+    )
+    lazy = pydr.dask.predict_proba(model, da.from_array(test, 5000))
+    np.testing.assert_array_equal(lazy.compute(), model.predict_proba(test))
+
+
+def test_the_ensemble_is_the_same_on_any_scheduler_and_after_a_killed_worker(tmp_path):
+    model = pydr.dask.fit(ensemble(), killing_once(X, tmp_path, after=12), Y, copies=2)
+    assert (tmp_path / "killed").exists()
+    with dask.config.set(scheduler="sync"):
+        assert saved(model) == saved(
+            pydr.dask.fit(ensemble(), da.from_array(X, (200, -1)), Y, copies=2)
+        )
+
+
+def test_the_ensemble_on_a_frame_keeps_names_rare_classes_and_options():
+    table = FRAME[FRAME["digit"] > "c"].copy()
+    table.loc[table.index[-1], "digit"] = "rare"
+    frame = dd.from_pandas(table, 4)
+    frame = frame[frame["digit"] > "e"]
+    model = pydr.dask.fit(ensemble(class_weight={"f": 0}), frame[FEATURES], frame["digit"])
+    assert model.classes_.tolist() == [*"fghij", "rare"]
+    assert model.feature_names_in_.tolist() == FEATURES
+    assert model.feature_importances_.sum() == pytest.approx(1)
+    assert set(pydr.dask.predict(model, frame[FEATURES]).compute()) - {"rare"} == set("ghij")
+    assert model.partial_fit(table[FEATURES], table["digit"]).classes_[0] == "d"
+
+
+@pytest.mark.parametrize("labels", [[True], [True, False] * 3, np.uint8([7, 9] * 20), [1.0, 2.0]])
+def test_the_ensemble_on_a_few_rows_keeps_the_labels_type(labels):
+    with dask.config.set(scheduler="sync"):
+        model = pydr.dask.fit(ensemble(), da.from_array(X[: len(labels)], 2), labels)
+    np.testing.assert_array_equal(model.classes_, np.unique(labels), strict=True)
+    assert model.n_samples_seen_ == len(labels)
 
 
 def test_predictions_of_arrays_are_lazy_and_of_the_model_as_it_was(tmp_path):
@@ -175,9 +227,11 @@ def test_mixing_gives_each_shard_a_fair_share_of_every_partition(parts, count):
         np.testing.assert_allclose(np.bincount(shard.y // 50_000), 50_000 / count, rtol=0.15)
 
 
-def test_bad_input_is_named_and_changes_nothing():
-    model = DRClassifier().fit(X, Y)
+@pytest.mark.parametrize("model", [DRClassifier(), ensemble()], ids=["dr", "ensemble"])
+def test_bad_input_is_named_and_changes_nothing(model):
+    model.fit(X[::20], Y[::20])
     before, (rows, labels), frame = saved(model), arrays(), dd.from_pandas(FRAME, 3)
+    swapped = [dask.delayed(FRAME[:2][columns]) for columns in (FEATURES, FEATURES[::-1])]
     for bad_rows, bad_labels, message in [
         (X, Y, "not a Dask array or DataFrame"),
         (labels, labels, "2-D array"),
@@ -185,10 +239,13 @@ def test_bad_input_is_named_and_changes_nothing():
         (rows, labels[1:], "1,797 rows but y has 1,796"),
         (rows[:0], labels[:0], "no rows"),
         (rows, labels / 3, "continuous"),
+        (dd.from_delayed(swapped, verify_meta=False), Y[:4], "other columns"),
         (frame[FEATURES], frame[frame["digit"] > "a"]["digit"], "A partition of X has 599 rows"),
     ]:
         with pytest.raises((TypeError, ValueError), match=message):
             pydr.dask.fit(model, bad_rows, bad_labels)
+    with pytest.raises(ValueError, match="copies is 0"):
+        pydr.dask.fit(model, rows, labels, copies=0)
     assert saved(model) == before
     with pytest.raises(TypeError, match="LogisticRegression"):
         pydr.dask.fit(LogisticRegression(), rows, labels)

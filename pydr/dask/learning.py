@@ -1,24 +1,40 @@
 """Fits either classifier to rows that stay on the workers."""
 
+import numbers
 from typing import Any, TypeVar
 
 from sklearn.base import clone
 
 from pydr._estimator import Estimator
 from pydr.classifier import DRClassifier
-from pydr.dask import merging
-from pydr.dask.partitions import labelled_partitions, whole_rows
+from pydr.dask import merging, rounds
+from pydr.dask.partitions import labelled_partitions, no_rows, whole_rows
+from pydr.ensemble import DREnsembleClassifier
 
 Learner = TypeVar("Learner", bound=Estimator[Any])
 
 
-def fit(estimator: Learner, X: Any, y: Any) -> Learner:
-    """Fits the estimator in place, on the current Dask scheduler, and returns it."""
-    if not isinstance(estimator, DRClassifier):
-        raise TypeError(f"The estimator is a {type(estimator).__name__}. Pass a DRClassifier.")
+def fit(estimator: Learner, X: Any, y: Any, *, copies: int | None = None) -> Learner:
+    """Fits the estimator in place, on the current Dask scheduler, and returns it.
+
+    X is a Dask array or DataFrame, and y has a label for each of its rows. `copies` is how many
+    copies of an ensemble learn side by side between averagings: by default one for every 25,000
+    rows, up to 16. If it fails, the estimator is unchanged.
+    """
+    if not isinstance(estimator, DRClassifier | DREnsembleClassifier):
+        raise TypeError(
+            f"The estimator is a {type(estimator).__name__}. "
+            "Pass a DRClassifier or a DREnsembleClassifier."
+        )
+    if copies is not None and (not isinstance(copies, numbers.Integral) or copies < 1):
+        raise ValueError(f"copies is {copies!r}. Use None or a positive integer.")
     X = whole_rows(X)
-    partitions = labelled_partitions(X, y)
-    learnt = merging.learn(clone(estimator), partitions)
+    blank, partitions = clone(estimator), labelled_partitions(X, y)
+    learnt: Estimator[Any] | None
+    if isinstance(blank, DRClassifier):
+        learnt = merging.learn(blank, partitions)
+    else:
+        learnt = rounds.learn(blank, partitions, no_rows(X), copies)
     if learnt is None:
         raise ValueError("X has no rows. Pass at least one row to learn from.")
     return estimator._adopt(learnt._model)

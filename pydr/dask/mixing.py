@@ -28,9 +28,9 @@ def join(shards: Sequence[Shard]) -> Shard:
 
 
 def mixed(parts: Sequence[Delayed], count: int, rng: np.random.Generator) -> list[Delayed]:
-    """`count` shards of about equal size, which together hold each row of `parts` once."""
+    """`count` shards of about equal size, in random order, which hold each row of `parts` once."""
     if count == 1:
-        return [delayed(join)(list(parts))]
+        return [delayed(_shuffle)(list(parts), int(rng.integers(2**63)))]
     hands = [len(hand) for hand in np.array_split(range(count), min(count, _MOST_PIECES))]
     shares = np.divide(hands, count)
     dealt = [
@@ -50,3 +50,8 @@ def mixed(parts: Sequence[Delayed], count: int, rng: np.random.Generator) -> lis
 def _deal(part: Shard, shares: Array, seed: int) -> list[Shard]:
     hands = np.random.default_rng(seed).choice(len(shares), len(part.y), p=shares)
     return [part.take(np.flatnonzero(hands == hand)) for hand in range(len(shares))]
+
+
+def _shuffle(parts: Sequence[Shard], seed: int) -> Shard:
+    whole = join(parts)
+    return whole.take(np.random.default_rng(seed).permutation(len(whole.y)))
