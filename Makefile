@@ -46,6 +46,12 @@ EXTENSION := pyproject.toml CMakeLists.txt $(shell find cpp/include cpp/bindings
 # Style and static checks.
 
 CPP_FILES = $(shell find cpp bench -name '*.[ch]pp' -o -name '*.inc')
+SUITES = $(wildcard cpp/tests/test_*.cpp)
+TIDY = .venv/bin/clang-tidy --quiet
+TIDY_FLAGS = -std=c++17 -I cpp/include \
+    -isystem "$$(.venv/bin/python -c 'import boost_headers as b; print(b.__path__[0])')/include" \
+    -isystem "$$(.venv/bin/python -c 'import pybind11; print(pybind11.get_include())')" \
+    -isystem "$$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
 
 lint: lint-python lint-cpp
 
@@ -54,12 +60,11 @@ lint-python: .venv/has-lint
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 
+# The test suites are checked together, as they are compiled.
 lint-cpp: .venv/has-lint
 	@.venv/bin/clang-format --dry-run --Werror $(CPP_FILES)
-	@.venv/bin/clang-tidy --quiet $(filter %.cpp,$(CPP_FILES)) -- -std=c++17 -I cpp/include \
-	    -isystem "$$(.venv/bin/python -c 'import boost_headers as b; print(b.__path__[0])')/include" \
-	    -isystem "$$(.venv/bin/python -c 'import pybind11; print(pybind11.get_include())')" \
-	    -isystem "$$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+	@$(TIDY) $(filter-out $(SUITES) cpp/tests/main.cpp,$(filter %.cpp,$(CPP_FILES))) -- $(TIDY_FLAGS)
+	@$(TIDY) cpp/tests/main.cpp -- $(TIDY_FLAGS) $(addprefix -include ,$(SUITES))
 
 # The C++ tests, built in several ways. Each way runs them on every kernel that the machine has.
 
