@@ -45,8 +45,8 @@ def naming_the_file(path: str) -> Iterator[None]:
 
 @contextmanager
 def checked_input() -> Iterator[None]:
-    """Silence scikit-learn's doubts about bare arrays and many classes: `tables` checked both."""
+    """Silence the estimators' doubts about bare arrays and many classes: `tables` checked both."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")
-        warnings.filterwarnings("ignore", "The number of unique classes")
+        warnings.filterwarnings("ignore", r"y has \d+ classes")
         yield

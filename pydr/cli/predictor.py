@@ -15,11 +15,7 @@ class Predictor:
     def __init__(self, path: str, cpus: int):
         self._threads = min(cpus, _core.available_cpus())
         self._model = _core.load(path, self._threads)
-        description = self._model.description()
         self.classes_ = label_array(self._model.classes())
-        self.n_features_in_ = self._model.features
-        self.notes_ = description.notes
-        self.feature_names_in_ = description.feature_names or None
 
     def class_columns(self, values: Array) -> Array:
         """For each row, where its prediction is in `classes_`."""

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pydr._wording import listing
 from pydr.tables.cells import is_missing, is_plain_number, to_number
@@ -67,11 +68,20 @@ def refuse_continuous(
         )
 
 
-def point_out_odd_classes(labels: Sequence[str], n_rows: int) -> None:
+def point_out_odd_classes(labels: Sequence[str], counts: NDArray[np.int64]) -> None:
+    """`counts` has the rows of each class."""
+    n_rows, n_single = counts.sum(), (counts == 1).sum()
+    many_numbers = len(labels) > _MOST_FRACTIONAL_CLASSES and all(map(is_plain_number, labels))
     if len(labels) == 1:
         log.warning("Every row has the one class %r. Is --target right?", labels[0])
     elif n_rows > 2 * _FEWEST_ROWS_TO_JUDGE and 2 * len(labels) > n_rows:
         log.warning("There are fewer than two rows a class. Is --target right?")
+    elif many_numbers and 10 * n_single > len(labels):
+        log.warning(
+            "The target may be continuous: %d of its numbers occur only once. pydr predicts "
+            "classes, and takes each number for one. Is --target right?",
+            n_single,
+        )
     spellings = defaultdict(list)
     for label in labels:
         if len(label) > 1:  # As classes, the letters a and A do differ.

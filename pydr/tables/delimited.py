@@ -192,6 +192,8 @@ class DelimitedTable(ScannedTable):
         cause, fix = error.cause, "Correct the file, or name its delimiter with --delimiter."
         if "not utf-8" in str(error):
             fix = "Save it as UTF-8, or give --encoding latin-1 or --encoding utf-16."
+        elif "GZIP" in str(error):
+            cause, fix = "the gzip file is damaged or cut short", "Copy or pack it again."
         elif "when sniffing" in str(error):
             cause = "it does not split into rows and cells, as after an unterminated quote"
         return TableError(f"Cannot read {self.name}: {cause}. {fix}")

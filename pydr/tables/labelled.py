@@ -121,7 +121,7 @@ class LabelledRows:
             listing(sorted(seen, key=lambda label: (label.isdigit() and len(label), label))),
         )
         if self._is_new:
-            checks.point_out_odd_classes(seen, self.n_rows)
+            checks.point_out_odd_classes(seen, self.counts)
 
 
 def read_labelled(

@@ -74,10 +74,10 @@ class Schema:
     @classmethod
     def of_model(cls, model: Any) -> Self:
         """A model fitted in Python has no notes, and is taken to have had its target last."""
-        names = getattr(model, "feature_names_in_", None)
-        n_features = int(model.n_features_in_)
-        bare = cls(n_features, None if names is None else tuple(map(str, names)), n_features)
-        notes = model.notes_
+        # Unlike feature_names_in_, this also has a data frame's column labels that were numbers.
+        description, n_features = model._model.description(), model._model.features
+        bare = cls(n_features, tuple(description.feature_names) or None, n_features)
+        notes = description.notes
         if "target_position" not in notes:
             return bare
         return replace(

@@ -76,6 +76,12 @@ def test_thousands_of_classes_give_a_short_report(run, save):
     assert "<svg" in Path("many.svg").read_text()
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_class_a_row_gets_one_warning(run, save):
+    save("names.csv", *([row % 7, row % 5, f"n{row}"] for row in range(200)))
+    assert run("evaluate names.csv --loo --method dr").stderr.count("Warning") == 1
+
+
 def test_refusals(refusal, wine, monkeypatch):
     assert "exactly one" in refusal("evaluate wine.csv", status=2)
     assert "exactly one" in refusal("evaluate wine.csv --cv 2 --loo", status=2)

@@ -41,6 +41,22 @@ def test_model_from_python(predictions, run, wine, named):
     assert f"{model.score(X, wine.target):.4f}" in run("evaluate wine.csv --model m").stdout
 
 
+def test_columns_that_were_numbers_in_python_go_by_name(predictions, run, wine):
+    X = pd.DataFrame(wine.data, columns=range(400, 530, 10))
+    model = pydr.DRClassifier().fit(X, wine.target)
+    model.save("m")
+    X.iloc[:, ::-1].assign(kind=wine.target).to_csv("back.csv", index=False)
+    assert [int(row["prediction"]) for row in predictions("m back.csv")] == list(model.predict(X))
+    assert f"{model.score(X, wine.target):.4f}" in run("evaluate back.csv --model m").stdout
+
+
+def test_predict_only_model_predicts_and_refuses_an_update(run, predictions, refusal, wine):
+    run("train wine.csv -o m")
+    pydr.load("m").save("small", predict_only=True)
+    assert predictions("small wine.csv --proba") == predictions("m wine.csv --proba")
+    assert "predict_only" in refusal("train wine.csv -o small --update")
+
+
 def test_no_rows_and_rows_without_values(run, predictions, save, wine):
     run("train wine.csv -o m")
     save("none.csv", wine.header)

@@ -105,7 +105,7 @@ def test_sorted_file_past_the_memory_budget_trains_as_well(run, save, monkeypatc
         for name in ("mixed", "sorted")
     )
     assert by_class > mixed - 0.015
-    assert by_class > in_memory - 0.04
+    assert by_class > in_memory - 0.015
 
 
 @pytest.mark.parametrize("method", METHODS)

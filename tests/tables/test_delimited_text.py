@@ -178,7 +178,7 @@ def test_missing_features(read, write, cell):
         ("\n \n", r"is empty"),
         (CLEAN.encode("utf-16"), r"--encoding utf-16"),
         (CLEAN.replace("č", "é").encode("latin-1"), r"--encoding latin-1"),
-        (gzip.compress(CLEAN.encode() * 50)[:-30], r"Cannot read"),
+        (gzip.compress(CLEAN.encode() * 50)[:-30], r"cut short"),
     ],
     ids=range(23),
 )

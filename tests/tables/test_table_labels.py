@@ -57,7 +57,12 @@ def test_half_steps_and_many_numbered_classes_are_classes(read, write, labels):
 
 @pytest.mark.parametrize(
     ("labels", "remark"),
-    [("aa", "the one class 'a'"), (["Ant", "ant"], "letter case"), (range(40), "two rows a class")],
+    [
+        ("aa", "the one class 'a'"),
+        (["Ant", "ant"], "letter case"),
+        (range(40), "two rows a class"),
+        ([*range(30)] * 3 + [*range(30, 40)], "may be continuous"),
+    ],
 )
 def test_odd_classes_are_pointed_out(read, write, caplog, labels, remark):
     read(write(table_of(labels)))

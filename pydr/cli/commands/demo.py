@@ -1,3 +1,4 @@
+import pickle
 import time
 import timeit
 from typing import Any
@@ -37,7 +38,7 @@ def demo() -> None:
     learning = [_seconds_to_fit(model, X_train, y_train) for model in contenders.values()]
     classifying = [_seconds_a_row(model, batch) for model in contenders.values()]
     print_table(
-        ["", "accuracy", "learning", "a row", "vs kNN", "model size"],
+        ["", "accuracy", "learning", "a row", "vs kNN", "in memory", "saved"],
         [
             [
                 name,
@@ -46,6 +47,7 @@ def demo() -> None:
                 duration_text(a_row),
                 f"{classifying[-1] / a_row:.1f}x",
                 size_text(getattr(model, "nbytes_", X_train.nbytes)),
+                size_text(len(pickle.dumps(model))),
             ]
             for (name, model), to_fit, a_row in zip(
                 contenders.items(), learning, classifying, strict=True
@@ -53,7 +55,7 @@ def demo() -> None:
         ],
     )
     print(
-        f"\nThe thesis's bound on the size of dr, (N-1) * rows * 8 bytes, is "
+        f"\nThe thesis's bound on the memory of dr, (N-1) * rows * 8 bytes, is "
         f"{size_text((n_features - 1) * n_rows * 8)}.\n"
         f"A row's time is the best of five batches of {_TIMED_ROWS:,}, the test rows repeated.\n"
         "kNN's time grows with the rows that it has learnt, and these are few.\n\n"
