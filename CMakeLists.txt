@@ -27,6 +27,8 @@ option(PYDR_EXAMPLES "With the tests, build and run the examples" OFF)
 set(PYDR_SANITIZE "" CACHE STRING "Sanitizers for the tests, such as address,undefined")
 if(SKBUILD OR PYDR_TESTS)
     include(cpp/cmake/Boost.cmake)
+    # Fused multiply-adds round differently, so one seed would give another ensemble on Arm.
+    add_compile_options(-ffp-contract=off)
 endif()
 if(SKBUILD)
     add_subdirectory(cpp/bindings)
