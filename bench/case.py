@@ -10,7 +10,7 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 SEED = 0
-MAX_VALUES = 100_000_000
+MAX_VALUES = 75_000_000
 MAX_FOLDS = 150
 
 

@@ -65,13 +65,15 @@ def _sample(job: Job) -> float:
     return sum(runs) / len(runs)
 
 
-def interleave(settings: Settings, jobs: Mapping[str, Job], patience: float = 2.0) -> Json:
+def interleave(
+    settings: Settings, jobs: Mapping[str, Job], patience: float = 2.0, least: int = 3
+) -> Json:
     """Time the jobs in turn, round after round, so that a slow spell hits them all.
 
     The first round only warms a job up, unless the job is slow. A job that has used `patience`
-    seconds leaves once it has three samples.
+    seconds leaves once it has `least` samples.
     """
-    rounds, least, patience = settings.pick((9, 3, patience), (3, 1, 0.2))
+    rounds, least, patience = settings.pick((9, least, patience), (3, 1, 0.2))
     samples: dict[str, list[float]] = {name: [] for name in jobs}
     spent = dict.fromkeys(jobs, 0.0)
 

@@ -115,6 +115,7 @@ def every_operation(settings: Settings, method: str, rows: int) -> Json:
             commands["explain"] = _pydr("inspect", model, "--explain", test, "--row", 1)
         else:
             commands = {"fit": fit} | commands
+        if rows > 100:  # With fewer, each of these would show only the time to start.
             commands["partial_fit"] = _pydr("train", test, "-o", other, "--update")
             commands["predict_proba"] = _pydr("predict", model, test, "--proba")
             commands["load"] = _pydr("inspect", model)

@@ -39,7 +39,7 @@ def cases(settings: Settings) -> Iterator[Case]:
         letter = ["letter"] if "letter" in collections.names(settings, "tables") else []
         for name in [*letter, "digits"]:
             yield Case(f"prepare/compiled-{name}", compiled_trees, (name,), timed=False)
-    # These learn several times as slowly as the peers that set the pace in a target.
+    # These are the slowest to learn, and a target counts only the fastest peer.
     for name in "Forest", "MLP":
         yield Case(f"prepare/{name.lower()}", peers, (name,), timed=False)
     yield Case("driver", driver, timed=False)

@@ -36,11 +36,13 @@ def _pair(method: str, data: Split) -> Pair:
     return learner.job(), call(lambda: learner.model.predict(data.X_test), len(data.y_test))
 
 
-def _compare(settings: Settings, method: str, pairs: Mapping[str, Pair], **peers: Job) -> Json:
+def _compare(
+    settings: Settings, method: str, pairs: Mapping[str, Pair], least_fits: int = 3, **peers: Job
+) -> Json:
     fits = {f"fit/{name}": fit for name, (fit, _) in pairs.items()}
     batches = {f"predict/{name}": batch for name, (_, batch) in pairs.items()}
     batches |= {f"MLP/{name}": job for name, job in peers.items()}
-    time = interleave(settings, fits, patience=1) | interleave(settings, batches, patience=0.5)
+    time = interleave(settings, fits, 1, least_fits) | interleave(settings, batches, patience=0.5)
     return {"method": method, "time": time}
 
 
@@ -74,8 +76,6 @@ def _kernels_pair(pool: ProcessPoolExecutor, settings: Settings, method: str, ke
         rows = common.batch_rows(settings)
         return Job(lambda: pool.submit(_run_in_worker, *arguments).result(), rows)
 
-    # The first call also makes the worker's data.
-    pool.submit(_run_in_worker, settings, method, kernel, 0).result()
     return job(0), job(1)
 
 
@@ -103,12 +103,13 @@ def _shapes(settings: Settings, method: str, sets: Mapping[str, Split]) -> Json:
         return call(lambda: mlp.predict(X), len(X))
 
     pairs = {name: _pair(method, data) for name, data in sets.items()}
-    return _compare(settings, method, pairs, **{n: mlp_batch(data) for n, data in sets.items()})
+    mlps = {name: mlp_batch(data) for name, data in sets.items()}
+    return _compare(settings, method, pairs, 3 if method == "DR" else 1, **mlps)
 
 
 def _shape_rows(settings: Settings, method: str) -> int:
     """The ensemble has no target here, and is slow to learn 1,000 classes, so it gets fewer."""
-    return common.batch_rows(settings) // (1 if method == "DR" else 5)
+    return common.batch_rows(settings) // (1 if method == "DR" else 10)
 
 
 def features(settings: Settings, method: str) -> Json:

@@ -91,10 +91,10 @@ def blocks(results: Results) -> Iterator[Block]:
             f"The data is {cell['source']}: N = {cell['features']} and {cell['classes']} classes. "
             f"Operations meet a model of {cell['rows']:,} rows, except that `fit`, `save`, `load` "
             "and pickling have a model of the row's own size. Calls with one row or a hundred "
-            "repeat the same rows, so they find them cached; only the ensemble's `partial_fit` gets "
-            "new ones each time. GaussianNB stands for the least that "
-            "learning can cost, one pass over the rows, and the MLP is the fastest peer at "
-            "classifying."
+            "repeat the same rows, so they find them cached; only the ensemble's `partial_fit` "
+            "gets new ones each time. `explain` gets 1,000 rows at most, and builds a dict for "
+            "each in Python. GaussianNB stands for the least that learning can cost, one pass "
+            "over the rows, and the MLP is the fastest peer at classifying a batch."
         )
     if results.under("commands"):
         yield (
@@ -108,7 +108,7 @@ def blocks(results: Results) -> Iterator[Block]:
     yield (
         "The inputs below hold the same whole values, from 0 to 255. Features and classes vary on "
         "generated curves: ten classes at each N, and the same 48-feature rows for each number of "
-        "classes. There the ensemble has a fifth of DR's rows."
+        "classes. There the ensemble has a tenth of DR's rows, and a long fit of it is timed once."
     )
     for name, title in VARIANTS.items():
         yield _variants(results, name, title)
