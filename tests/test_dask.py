@@ -1,5 +1,6 @@
 """pydr.dask on a cluster of two worker processes."""
 
+import itertools
 import os
 import signal
 import time
@@ -10,7 +11,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 from sklearn.datasets import load_digits
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -30,6 +31,8 @@ FEATURES = list(FRAME.columns[:-1])
 @pytest.fixture(scope="module")
 def cluster():
     with (
+        # A worker waits this long for one that was killed.
+        dask.config.set({"distributed.comm.timeouts.connect": "10s"}),
         LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
         ) as cluster,
@@ -91,22 +94,26 @@ def test_rows_keep_their_labels_through_a_step_that_orders_them_anew_each_time()
     assert saved(model) == saved(DRClassifier().fit(FRAME[FEATURES], FRAME["digit"]))
 
 
-def killing_once(rows, marker, after):
-    """The worker that reads a chunk after so many others dies, with whatever it has learnt."""
+def kill_a_worker(client, marker, kind, method, call):
+    """The first worker to reach this call of the method dies, with all that it holds."""
 
-    def read(block):
-        if len(list(marker.glob("read*"))) >= after and not (marker / "killed").exists():
-            (marker / "killed").touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-        (marker / f"read{time.monotonic_ns()}").touch()
-        time.sleep(0.05)
-        return block
+    def arm():
+        original, calls = getattr(kind, method), itertools.count(1)
 
-    return da.from_array(rows, (200, -1)).map_blocks(read, meta=rows[:0])
+        def fatal(*arguments):
+            if next(calls) == call and not marker.exists():
+                marker.touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+            return original(*arguments)
+
+        setattr(kind, method, fatal)
+
+    client.run(arm)
 
 
-def test_dr_survives_a_killed_worker(tmp_path):
-    model = pydr.dask.fit(DRClassifier(), killing_once(X, tmp_path, after=5), da.from_array(Y, 500))
+def test_dr_survives_a_killed_worker(client, tmp_path):
+    kill_a_worker(client, tmp_path / "killed", DRClassifier, "merge", call=4)
+    model = pydr.dask.fit(DRClassifier(), da.from_array(X, (200, -1)), da.from_array(Y, 500))
     assert (tmp_path / "killed").exists()
     assert saved(model) == saved(DRClassifier().fit(X, Y))
 
@@ -131,13 +138,22 @@ def test_the_ensemble_on_sorted_partitions_is_near_one_machine():
     np.testing.assert_array_equal(lazy.compute(), model.predict_proba(test))
 
 
-def test_the_ensemble_is_the_same_on_any_scheduler_and_after_a_killed_worker(tmp_path):
-    model = pydr.dask.fit(ensemble(), killing_once(X, tmp_path, after=12), Y, copies=2)
+def test_the_ensemble_is_the_same_on_any_scheduler_and_after_a_killed_worker(client, tmp_path):
+    rows = da.from_array(X, (900, -1))
+    kill_a_worker(client, tmp_path / "killed", DREnsembleClassifier, "_learn_round", call=3)
+    model = pydr.dask.fit(ensemble(), rows, Y, copies=2)
     assert (tmp_path / "killed").exists()
     with dask.config.set(scheduler="sync"):
-        assert saved(model) == saved(
-            pydr.dask.fit(ensemble(), da.from_array(X, (200, -1)), Y, copies=2)
-        )
+        assert saved(model) == saved(pydr.dask.fit(ensemble(), rows, Y, copies=2))
+
+
+@pytest.mark.parametrize("model", [DRClassifier(), ensemble()], ids=["dr", "ensemble"])
+def test_no_task_gathers_the_rows(client, model):
+    rows = da.random.default_rng(0).normal(size=(120_000, 6), chunks=(20_000, -1))
+    with get_task_stream(client) as stream:
+        pydr.dask.fit(model, rows, rows.argmax(axis=1))
+    assert model.n_samples_seen_ == len(rows)
+    assert rows.nbytes / 6 <= max(task["nbytes"] for task in stream.data) < rows.nbytes / 4
 
 
 def test_the_ensemble_on_a_frame_keeps_names_rare_classes_and_options():

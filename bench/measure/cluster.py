@@ -9,7 +9,6 @@ from bench.case import SEED, Absent, Case, Json, Settings
 from bench.datasets import digits
 from bench.peers import today
 
-PARTITIONS = 16
 WORKERS = 2
 
 
@@ -28,7 +27,8 @@ def accuracies(settings: Settings) -> Json:
         "shuffled": np.random.default_rng(SEED).permutation(len(y)),
         "sorted by class": np.argsort(y, kind="stable"),
     }
-    size = -(-len(y) // PARTITIONS)
+    partitions = settings.pick(16, 2)
+    size = -(-len(y) // partitions)
     with (
         LocalCluster(
             n_workers=WORKERS, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
@@ -38,7 +38,7 @@ def accuracies(settings: Settings) -> Json:
         for name, order in orders.items():
             partitioned = da.from_array(X[order], (size, -1)), da.from_array(y[order], size)
             accuracy[name] = pydr.dask.fit(today.make("Ensemble"), *partitioned).score(*test)
-    return data.shape() | {"partitions": PARTITIONS, "workers": WORKERS, "accuracy": accuracy}
+    return data.shape() | {"partitions": partitions, "workers": WORKERS, "accuracy": accuracy}
 
 
 def cases(settings: Settings) -> Iterator[Case]:

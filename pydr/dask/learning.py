@@ -37,4 +37,5 @@ def fit(estimator: Learner, X: Any, y: Any, *, copies: int | None = None) -> Lea
         learnt = rounds.learn(blank, partitions, no_rows(X), copies)
     if learnt is None:
         raise ValueError("X has no rows. Pass at least one row to learn from.")
-    return estimator._adopt(learnt._model)
+    model: Any = learnt._model
+    return estimator._adopt(model)

@@ -68,7 +68,7 @@ def learn(
             delayed(_learn_shard)(model, shard, skipped, *span, int(rng.integers(2**63)))
             for shard in batches[number % len(batches)]
         ]
-        model = combined(_average, learnt)[0]
+        model = combined(_average, learnt).model
         if number == calibrating_round:
             model = delayed(_calibrate)(model, _sample(shards, held_share))
         # This starts the round, and keeps the graph that the next one builds on small.

@@ -29,12 +29,12 @@ def summary_figure(summary: Json) -> Figure:
     _bars(panels["classes"], [(name(entry["label"]), entry["rows"]) for entry in classes])
     panels["classes"].set_title("Rows of each class" + _part(classes, summary["classes"]))
     features = excerpts.leading_features(summary, _MOST_BARS)
-    _bars(panels["features"], [(name(e["name"]), round(e["importance"], 3)) for e in features])
+    _bars(panels["features"], [(name(e["name"]), e["importance"]) for e in features])
     panels["features"].set_title("Importance of features" + _part(features, summary["features"]))
 
     levels = summary["levels"]
     _steps(panels["sets"], [level["sets"] for level in levels], color=_FOR)
-    panels["sets"].set_title("Sets at each level")
+    panels["sets"].set(title="Sets at each level", ylim=(0, None))
     panels["sets"].yaxis.set_major_locator(MaxNLocator(integer=True))
     lines = [
         f"{excerpts.title(summary)}, {counted(summary['rows'], 'row')}",
@@ -100,7 +100,6 @@ def _draw_points(axes: Axes, explanation: Json) -> None:
             label = f"for {name(called(explanation[side]))}"
             _steps(axes, points, color=colour, linewidth=0.6, label=label)
     axes.axhline(0, color="black", linewidth=0.8)
-    axes.use_sticky_edges = False
     if explanation["weighting"] != "frequency":
         axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(lambda points, _: number(abs(points)))
@@ -130,16 +129,19 @@ def _bars(axes: Axes, bars: list[tuple[str, float]], colours: str | list[str] = 
     drawn = axes.barh(range(len(bars)), values, color=colours)
     axes.bar_label(drawn, list(map(number, values)), padding=3, fontsize=8)
     axes.set_yticks(range(len(bars)), [label for label, _ in bars], parse_math=False)
-    axes.margins(x=0.14)
+    axes.margins(x=0.18)
+    axes.locator_params(axis="x", nbins=5)
     axes.invert_yaxis()
     if min(values, default=0) >= 0:
         axes.set_xlim(left=0)
 
 
-def _steps(axes: Axes, values: ArrayLike, **style: Any) -> None:
+def _steps(axes: Axes, values: ArrayLike, baseline: ArrayLike = 0, **style: Any) -> None:
     """One filled outline, since a bar for each of thousands of levels is slow to draw."""
     edges = np.arange(np.size(values) + 1) + 0.5
-    axes.stairs(values, edges, fill=True, **style)
+    low, high = (np.repeat(side, 2) for side in np.broadcast_arrays(baseline, values))
+    style.setdefault("linewidth", 0)
+    axes.fill_between(np.repeat(edges, 2)[1:-1], low, high, **style)
     axes.set(xlabel="Level", xlim=(edges[0], edges[-1]))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 

@@ -38,7 +38,7 @@ def summary_text(summary: Json) -> str:
         ),
         _table(
             ["feature", "importance"],
-            [[name(entry["name"]), f"{entry['importance']:.3f}"] for entry in features],
+            [[name(entry["name"]), f"{entry['importance']:#.3g}"] for entry in features],
             len(summary["features"]),
         ),
         _levels(summary["levels"]),
