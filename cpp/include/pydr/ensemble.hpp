@@ -25,7 +25,7 @@ namespace pydr {
 /// base plus its parts.
 struct Contributions {
     Predictions predictions;
-    /// What a row of the columns' medians would score for that class.
+    /// What random rows score for that class.
     detail::Buffer<double> bases;
     /// `parts[row * features + feature]`.
     detail::Buffer<double> parts;

@@ -30,17 +30,16 @@ inline std::size_t threads_for(std::size_t steps, const Execution& execution) {
     return std::max<std::size_t>(1, std::min(execution.threads, steps / steps_per_thread));
 }
 
-/// Runs `lead` here and `help` on up to `helpers` more threads. Neither may throw. Fewer threads
-/// start if the system refuses them, so `lead` is told how many there are in all.
-template <class Lead, class Help>
-void run_with_helpers(std::size_t helpers, const Lead& lead, const Help& help) {
+/// Calls `help(1)`, `help(2)` and so on, each on a new thread. It must not throw. Fewer threads
+/// start if the system refuses them, so the caller must be able to finish the work alone.
+template <class Help>
+std::vector<std::thread> start_helpers(std::size_t count, const Help& help) {
     std::vector<std::thread> threads;
     try {
-        while (threads.size() < helpers) threads.emplace_back(help, threads.size() + 1);
+        while (threads.size() < count) threads.emplace_back(help, threads.size() + 1);
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): go on with fewer threads
     }
-    lead(threads.size() + 1);
-    for (auto& thread : threads) thread.join();
+    return threads;
 }
 
 /// Each thread calls `make_worker()` once, for its own scratch memory, and the result with each
@@ -63,8 +62,9 @@ void for_each_task(std::size_t tasks, std::size_t steps, const Execution& execut
             if (!failed.exchange(true)) failure = std::current_exception();
         }
     };
-    run_with_helpers(
-        std::min(tasks, threads_for(steps, execution)) - 1, [&](std::size_t) { work(0); }, work);
+    auto helpers = start_helpers(std::min(tasks, threads_for(steps, execution)) - 1, work);
+    work(0);
+    for (auto& helper : helpers) helper.join();
     if (failure) std::rethrow_exception(failure);
 }
 

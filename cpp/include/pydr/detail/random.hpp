@@ -1,11 +1,9 @@
 // Random numbers that are the same with every standard library, whose distributions are not.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include "../table/keys.hpp"
 
@@ -35,13 +33,6 @@ public:
         const auto sum =
             (word & 0xFFFF) + (word >> 16 & 0xFFFF) + (word >> 32 & 0xFFFF) + (word >> 48);
         return (static_cast<double>(sum) - 131070) / 37837;
-    }
-
-    /// A place, in proportion to the weights whose running totals these are.
-    std::size_t weighted(const std::vector<double>& totals) {
-        const auto found =
-            std::upper_bound(totals.begin(), totals.end() - 1, uniform() * totals.back());
-        return static_cast<std::size_t>(found - totals.begin());
     }
 
     template <class T>

@@ -1,8 +1,8 @@
 // Shares a row's score out among its features.
 //
-// In each view, a typical row becomes this row one feature at a time, and each feature gets the
-// change that it makes. The changes add up exactly. Views take the features in random orders, so
-// their sum estimates the Shapley values.
+// In each view, a random row becomes this row one feature at a time, and each feature gets the
+// change that it makes. The changes add up exactly. Views start from different rows and take the
+// features in different orders, so their sum estimates the Shapley values.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "../detail/random.hpp"
 #include "ballot.hpp"
 
 namespace pydr::detail {
@@ -22,8 +23,8 @@ public:
         : views_(views), ballot_(views, votes, capacity), logit_per_vote_(votes.logit_per_vote()),
           scores_(capacity) {}
 
-    /// For each row, writes its predicted class's column, adds that class's score for the typical
-    /// row to `bases`, and adds to `parts[row * features + feature]`. A score is the class's logit
+    /// For each row, writes its predicted class's column, adds that class's score for random
+    /// rows to `bases`, and adds to `parts[row * features + feature]`. A score is the class's logit
     /// less the mean of all, times `sharpness`.
     template <class Row>
     void operator()(const Matrix& rows, std::size_t count, const Row& row, double sharpness,
@@ -42,13 +43,13 @@ public:
         };
 
         const auto& sources = views_.sources();
-        const auto zero_source = static_cast<std::uint32_t>(sources.size());
+        const std::uint32_t zero_source = views_.zero_source();
         for (std::size_t view = 0; view < views_.count(); ++view) {
             const Channel* actual = views_.channels(view);
             Channel channels[max_view_size];
             for (std::size_t i = 0; i < views_.size(); ++i) {
                 const auto [source, flip, offset] = actual[i];
-                channels[i] = {zero_source, 0, (sources[source].typical ^ flip) + offset};
+                channels[i] = {zero_source, 0, (start_value(view, source) ^ flip) + offset};
             }
             std::fill_n(scores_.begin(), count, 0);
             add_change(view, channels, bases, 1);
@@ -64,6 +65,13 @@ public:
     }
 
 private:
+    /// Scaled values are near normal. Of raw ones, only the median is known.
+    [[nodiscard]] Value start_value(std::size_t view, std::uint32_t number) const {
+        const Source& source = views_.sources()[number];
+        if (source.raw) return source.typical;
+        return static_cast<Value>(Random(view, number).bell() * value_unit) & ~channel_bits;
+    }
+
     const Views& views_;
     Ballot ballot_;
     double logit_per_vote_;

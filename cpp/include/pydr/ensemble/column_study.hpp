@@ -17,18 +17,24 @@
 
 namespace pydr::detail {
 
+/// The rows that an ensemble is to be designed for.
+struct Outlook {
+    std::uint64_t rows;
+    /// Whether the rows at hand are too few or too alike to speak for them.
+    bool open_ended;
+};
+
 class ColumnStudy {
 public:
-    /// `sample` is in random order. With `open_ended`, it may be unlike the rows to come.
-    ColumnStudy(const Examples& examples, const RowList& sample, bool open_ended,
+    /// `sample` is in random order.
+    ColumnStudy(const Examples& examples, const RowList& sample, Outlook outlook,
                 const Execution& execution)
         : sources(2 * examples.rows.features()), information(examples.rows.features()),
           varies(information.size()), middles(information.size()), examples_(examples),
           sample_(sample),
           rows_(std::min<std::size_t>(sample.size(), information.size() > 500 ? 2048 : 8192)),
-          open_ended_(open_ended) {
+          outlook_(outlook) {
         const std::size_t features = information.size();
-        if (open_ended) usual_size_ = usual_size();
         parallel_for(features, features * rows_ * 16, execution,
                      [&](std::size_t feature) { study(feature); });
 
@@ -60,16 +66,6 @@ private:
     /// A number, and its row's place in the sample.
     using Entry = std::pair<double, std::uint32_t>;
 
-    [[nodiscard]] double usual_size() const {
-        std::vector<double> sizes;
-        for (std::size_t feature = 0; feature < information.size(); ++feature) {
-            const double size = std::abs(examples_.rows(sample_[0], feature));
-            if (size > 0 && std::isfinite(size)) sizes.push_back(size);
-        }
-        std::sort(sizes.begin(), sizes.end());
-        return sizes.empty() ? 1 : sizes[sizes.size() / 2];
-    }
-
     void study(std::size_t feature) {
         constexpr double infinity = std::numeric_limits<double>::infinity();
         std::vector<Entry> entries(rows_);
@@ -89,12 +85,14 @@ private:
         if (!sorted.empty()) middles[feature] = sorted[sorted.size() / 2];
         const bool is_constant = sorted.empty() || sorted.front() == sorted.back();
         // A column that is constant in a sample may vary in the other rows.
-        varies[feature] =
-            open_ended_ || rows_ < sample_.size() || entries.front().first < entries.back().first;
-        if (open_ended_ || is_constant) widen_sample(sorted, usual_size_);
+        varies[feature] = rows_ < outlook_.rows || entries.front().first < entries.back().first;
         Source& source = sources[scaled_source(feature)];
         source.feature = static_cast<std::uint32_t>(feature);
-        Curve(sorted, source).approximate(source);
+        if (!outlook_.open_ended && !is_constant) return Curve(sorted, source).approximate(source);
+        await_spread(source, middles[feature]);
+        for (std::size_t i = 0; !is_constant && i < rows_; ++i) {
+            follow(source, examples_.rows(sample_[i], feature), 1 / static_cast<double>(i + 2));
+        }
     }
 
     /// Between the column's bins and the class of the row `shift` places on. Any shift but 0 pairs
@@ -131,8 +129,7 @@ private:
     const Examples& examples_;
     const RowList& sample_;
     std::size_t rows_;
-    bool open_ended_;
-    double usual_size_ = 1;
+    Outlook outlook_;
 };
 
 } // namespace pydr::detail

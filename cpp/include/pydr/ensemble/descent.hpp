@@ -9,11 +9,10 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <functional>
 #include <vector>
 
-#include "../detail/lockstep.hpp"
+#include "../detail/team.hpp"
 #include "batch.hpp"
 
 namespace pydr::detail {
@@ -32,41 +31,43 @@ struct Pass {
 
 class Descent {
 public:
-    /// Called after each batch, on the calling thread, with its first place in the pass and its
-    /// number of rows. It must not throw.
+    /// Called after each batch, with its first place in the pass and its number of rows.
     using Observer = std::function<void(std::size_t first, std::size_t count)>;
 
     Descent(const Views& views, Weights& weights, const Examples& examples, std::size_t rows,
             const Execution& execution)
         : views_(views), weights_(weights), examples_(examples), execution_(execution),
-          threads_(std::min(threads_for(rows * views.lookups() * weights.width() / 64, execution),
-                            divide_up(views.count(), 4))),
+          team_(std::min(threads_for(rows * views.lookups() * weights.width() / 64, execution),
+                         divide_up(views.count(), 4))),
           batch_(views, weights.width(), rows), words_(batch_.capacity() * weights.width()),
-          sums_(threads_ * words_), steps_(words_), logits_(words_), norms_(batch_.capacity()),
-          corrections_(threads_ * batch_.capacity()) {}
+          sums_(team_.size() * words_), steps_(words_), logits_(words_), norms_(batch_.capacity()),
+          corrections_(batch_.capacity()) {}
 
     /// If `execution.poll` throws, whole batches have been learnt.
     void run(const Pass& pass, const Observer& observer = nullptr) {
-        std::exception_ptr failure;
-        team_.run(threads_, [&](std::size_t thread) {
-            load(pass, 0, thread);
-            team_.meet();
-            for (std::size_t first = 0; first < pass.count;) {
-                const std::size_t count = batch_rows(pass, first);
-                const auto [first_view, end_view] = team_.share(views_.count(), thread);
-                batch_.score(weights_, first_view, end_view, count, sums_.data() + thread * words_);
-                team_.meet();
-                find_steps(pass, first, count, thread);
-                load(pass, first + count, thread);
-                if (thread == 0 && first + count < pass.count) failure = try_poll();
-                team_.meet();
-                correct(count, first_view, end_view, thread);
-                if (thread == 0 && observer) observer(first, count);
-                if (failure) break;
-                first += count;
+        team_.run([&](std::size_t share) { load(pass, 0, share); });
+        std::size_t pending = 0;
+        try {
+            for (std::size_t first = 0, count = 0; first < pass.count; first += count) {
+                if (first > 0) poll(execution_);
+                count = batch_rows(pass, first);
+                team_.run([&](std::size_t share) {
+                    correct(pending, share);
+                    const auto [start, end] = team_.part(views_.count(), share);
+                    batch_.score(weights_, start, end, count, sums_.data() + share * words_);
+                });
+                team_.run([&](std::size_t share) {
+                    find_steps(pass, first, count, share);
+                    load(pass, first + count, share);
+                });
+                pending = list_corrections(count);
+                if (observer) observer(first, count);
             }
-        });
-        if (failure) std::rethrow_exception(failure);
+        } catch (...) {
+            team_.run([&](std::size_t share) { correct(pending, share); });
+            throw;
+        }
+        team_.run([&](std::size_t share) { correct(pending, share); });
     }
 
     /// Calls `visit` with the number of each cell that these rows have. It allocates nothing.
@@ -96,22 +97,13 @@ private:
     /// Early corrections are large, so they must not pile up unseen.
     [[nodiscard]] std::size_t batch_rows(const Pass& pass, std::size_t first) const {
         const std::uint64_t grown = (pass.experience + first) / 64 / group_rows * group_rows;
-        const std::size_t rows = std::clamp<std::uint64_t>(grown, 16, Batch::max_rows);
+        const std::size_t rows = std::clamp<std::uint64_t>(grown, group_rows, Batch::max_rows);
         return std::min({rows, batch_.capacity(), pass.count - first});
     }
 
-    [[nodiscard]] std::exception_ptr try_poll() const {
-        try {
-            poll(execution_);
-        } catch (...) {
-            return std::current_exception();
-        }
-        return nullptr;
-    }
-
-    void load(const Pass& pass, std::size_t first, std::size_t thread) {
+    void load(const Pass& pass, std::size_t first, std::size_t share) {
         const std::size_t count = batch_rows(pass, first);
-        const auto [first_group, end_group] = team_.share(divide_up(count, group_rows), thread);
+        const auto [first_group, end_group] = team_.part(divide_up(count, group_rows), share);
         if (first_group == end_group) return;
         const std::size_t start = first_group * group_rows;
         const std::size_t end = std::min(end_group * group_rows, count);
@@ -132,14 +124,14 @@ private:
             std::min(static_cast<int>(-logit * per_logit), 1023))];
     }
 
-    void find_steps(const Pass& pass, std::size_t first, std::size_t count, std::size_t thread) {
+    void find_steps(const Pass& pass, std::size_t first, std::size_t count, std::size_t share) {
         const std::size_t classes = weights_.classes();
         const std::size_t width = weights_.width();
         const double done = static_cast<double>(first) / static_cast<double>(pass.count);
         const double logits_moved = pass.first_step + (pass.last_step - pass.first_step) * done;
         const auto step = static_cast<float>(logits_moved / logit_per_weight /
                                              static_cast<double>(views_.lookups()));
-        const auto [start, end] = team_.share(count, thread);
+        const auto [start, end] = team_.part(count, share);
         for (std::size_t other = 1; other < team_.size(); ++other) {
             const Weight* partial = sums_.data() + other * words_;
             for (std::size_t i = start * width; i < end * width; ++i) sums_[i] += partial[i];
@@ -170,18 +162,21 @@ private:
         }
     }
 
-    void correct(std::size_t rows, std::size_t first_view, std::size_t end_view,
-                 std::size_t thread) {
-        Correction* corrections = corrections_.data() + thread * batch_.capacity();
+    std::size_t list_corrections(std::size_t rows) {
         std::size_t count = 0;
         for (std::uint32_t row = 0; row < rows; ++row) {
-            corrections[count] = {row, norms_[row]};
+            corrections_[count] = {row, norms_[row]};
             count += static_cast<std::size_t>(norms_[row] > 0);
         }
+        return count;
+    }
+
+    void correct(std::size_t count, std::size_t share) {
+        const auto [start, end] = team_.part(views_.count(), share);
         // The views that were scored last are still in the cache.
-        for (std::size_t view = end_view; view-- > first_view;) {
-            kernel().correct_weights(batch_.cells(view), weights_.table(view), corrections, count,
-                                     steps_.data(), 1.0);
+        for (std::size_t view = end; count > 0 && view-- > start;) {
+            kernel().correct_weights(batch_.cells(view), weights_.table(view), corrections_.data(),
+                                     count, steps_.data());
         }
     }
 
@@ -189,7 +184,6 @@ private:
     Weights& weights_;
     const Examples& examples_;
     const Execution& execution_;
-    std::size_t threads_;
     Team team_;
     Batch batch_;
     std::size_t words_;

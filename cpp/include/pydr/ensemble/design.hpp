@@ -2,39 +2,39 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
+#include <vector>
 
+#include "breeding.hpp"
 #include "options.hpp"
-#include "search.hpp"
+#include "trials.hpp"
 
 namespace pydr::detail {
 
 struct Design {
     Views views;
     Schedule schedule;
-    /// Known if the search saw most of the rows.
-    std::optional<double> sharpness;
+    /// Known if the trials saw most of the rows.
+    std::optional<Calibration> calibration;
 };
 
-/// The rows that an ensemble is to be designed for.
-struct Outlook {
-    std::uint64_t rows;
-    /// Whether the rows at hand are too few or too alike to speak for them.
-    bool open_ended;
-};
+/// What the defaults keep a model to: about 100 MB.
+inline constexpr std::size_t usual_weights = std::size_t{1} << 24;
+inline constexpr Schedule trial_schedule = {10, 3};
 
 inline std::size_t default_views(std::uint64_t rows, std::size_t features, std::size_t classes) {
     // Few rows cost little, and gain most from the smoothing of many views.
-    const std::size_t usual = rows < 10'000 && classes <= 16 ? 128 : 64;
+    const std::size_t usual = rows < 30'000 && classes < 16 ? 128 : 64;
     // Wide rows need more views to see most of their features.
     const std::size_t covering = features > 400 ? 256 : features > 100 ? 128 : 0;
     return std::max(usual, classes <= 64 ? covering : covering / 2);
 }
 
 inline std::size_t default_view_size(std::size_t views, std::size_t classes) {
-    constexpr std::size_t usual_weights = std::size_t{1} << 25;
     std::size_t size = 12;
     while (size > 6 && (views * classes << size) > usual_weights) --size;
     return size;
@@ -44,26 +44,39 @@ inline std::size_t default_epochs(std::uint64_t rows) {
     return rows < 50'000 ? 8 : rows < 1'000'000 ? 5 : 3;
 }
 
-/// The rows that the search can afford, where many views or classes make each dear.
-inline std::size_t search_rows(std::size_t lookups, std::size_t classes) {
+/// The rows that trials can afford, where many views or classes make each dear.
+inline std::size_t trial_rows(std::size_t lookups, std::size_t classes) {
+    constexpr std::size_t usual_lines = 1408;
     const std::size_t cache_lines = lookups * divide_up(classes + 1, 16);
-    return 12'000 * std::size_t{4096} / std::max<std::size_t>(4096, cache_lines);
+    return 12'000 * usual_lines / std::max(usual_lines, cache_lines);
 }
 
-/// Tries smaller steps while they do better, which is early stopping, or else larger ones.
-inline HeldOut::Fit choose_step(Search& search, Schedule& schedule, const Random& folds) {
-    HeldOut::Fit best = search.try_out(schedule, false, folds).fit;
-    const double start = schedule.step;
-    for (const double factor : {1 / 3., 3.}) {
-        for (int tries = factor < 1 ? 2 : 1; tries > 0; --tries) {
-            const auto fit =
-                search.try_out({schedule.step * factor, schedule.epochs}, false, folds).fit;
-            if (fit.loss >= best.loss * (factor < 1 ? 1. : 1.)) break;
-            best = fit;
-            schedule.step *= factor;
-        }
-        if (schedule.step != start) break;
+/// Breeds the population down to `views`, keeping more of each generation than of the last.
+inline void choose_views(Population& population, Trials& trials, std::size_t views,
+                         std::size_t rows, Random& random) {
+    const int generations = rows < 300 ? 2 : 5;
+    const double trust = std::min(1.0, std::sqrt(static_cast<double>(rows) / 2000));
+    for (int generation = 1; generation <= generations; ++generation) {
+        const Views tried = population.views();
+        std::vector<double> worth(tried.count());
+        trials(tried, trial_schedule, Random(random.next()), &worth);
+        const double kept = 0.2 + 0.6 * generation / generations;
+        population.breed(worth, generation < generations ? tried.count() : views, kept, trust);
     }
+}
+
+/// Tries smaller steps while they do better, which is early stopping, or else a larger one.
+inline Calibration choose_step(const Views& views, Trials& trials, Schedule& schedule,
+                               const Random& folds) {
+    Calibration best = trials(views, schedule, folds);
+    const auto improves = [&](double factor) {
+        Calibration tried = trials(views, {schedule.step * factor, schedule.epochs}, folds);
+        if (tried.loss >= best.loss) return false;
+        best = std::move(tried);
+        schedule.step *= factor;
+        return true;
+    };
+    improves(improves(1.0 / 3) ? 1.0 / 3 : 3);
     return best;
 }
 
@@ -77,32 +90,36 @@ inline Design design(const Examples& examples, const RowList& rows, const Ensemb
     const std::size_t size =
         options.view_size != 0 ? options.view_size : default_view_size(views, classes);
     check_table_size(views, size, classes);
+    const std::size_t epochs = default_epochs(outlook.rows);
+    const ColumnStudy study(examples, rows, outlook, execution);
 
     // A small ensemble is the best of a larger one.
-    const std::size_t candidates = std::max(views, std::min<std::size_t>(3 * views, 48));
-    const std::size_t sampled =
-        std::min(rows.size(), search_rows(candidates * (size - 1), classes));
-    const bool searches = !outlook.open_ended && classes > 1 &&
-                          sampled >= (sampled < rows.size() ? 10 * classes : 12);
-    const ColumnStudy study(examples, rows, outlook.open_ended, execution);
-    const auto sample_end =
-        rows.begin() +
-        static_cast<std::ptrdiff_t>(searches ? sampled : std::min<std::size_t>(rows.size(), 1000));
-    Search search(study, examples, {rows.begin(), sample_end}, searches ? candidates : views, size,
-                  outlook.open_ended, random, execution);
-    Schedule schedule{10., default_epochs(outlook.rows)};
-    if (!searches) return {search.views(), {2 * schedule.step, schedule.epochs}, std::nullopt};
-
-    const int generations = sampled < 300 ? 2 : 5;
-    for (int left = generations; left > 0; --left) {
-        const auto trial = search.try_out({10., size_t(3)}, true, Random(random.next()));
-        search.breed(trial.worth, left > 1 ? candidates : views);
+    const std::size_t candidates =
+        std::max(views, std::min({3 * views, std::size_t{48}, usual_weights / classes >> size}));
+    const std::size_t affordable = trial_rows(candidates * (size - 1), classes);
+    const bool tries = !outlook.open_ended && classes > 1 && rows.size() >= 12 &&
+                       affordable >= std::min(rows.size(), 10 * classes);
+    if (!tries) {
+        const Population untried(study, examples.rows, rows, views, size, outlook.open_ended,
+                                 random);
+        return {untried.views(), {2 * trial_schedule.step, epochs}, std::nullopt};
     }
-    Schedule tried{schedule.step, sampled * 2 < rows.size() ? 3 : schedule.epochs};
-    const HeldOut::Fit fit = choose_step(search, tried, Random(random.next()));
-    schedule.step = tried.step;
-    if (sampled * 2 >= outlook.rows) return {search.views(), schedule, fit.sharpness * 1.};
-    return {search.views(), schedule, std::nullopt};
+
+    const RowList sample(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(
+                                                          std::min(rows.size(), affordable)));
+    Trials trials(examples, sample, divide_up(affordable, 6), execution);
+    Population population(study, examples.rows, sample, candidates, size, false, random);
+    choose_views(population, trials, views, sample.size(), random);
+
+    const bool saw_most = 2 * sample.size() >= outlook.rows;
+    Design chosen{population.views(),
+                  {trial_schedule.step, saw_most ? epochs : trial_schedule.epochs},
+                  std::nullopt};
+    Calibration calibration =
+        choose_step(chosen.views, trials, chosen.schedule, Random(random.next()));
+    if (saw_most) chosen.calibration = std::move(calibration);
+    chosen.schedule.epochs = epochs;
+    return chosen;
 }
 
 } // namespace pydr::detail

@@ -31,16 +31,29 @@ inline void check_some_weight(const WeighedRows& batch) {
 inline void adopt_design(EnsembleState& state, Design design) {
     state.views = std::move(design.views);
     state.schedule = design.schedule;
-    state.sharpness.value = design.sharpness.value_or(1);
     state.weights = Weights(state.views, state.roster.size());
     state.votes = Votes(state.views, state.roster.size());
 }
 
-inline void calibrate(EnsembleState& state, const Examples& examples, RowList rows,
-                      const Execution& execution) {
+inline Calibration calibrate(const EnsembleState& state, const Examples& examples, RowList rows,
+                             const Execution& execution) {
     HeldOut held(examples.classes);
     Validation(state.views, state.weights, examples, std::move(rows), execution).add_to(held);
-    state.sharpness = {held.calibrate().sharpness};
+    return held.calibrate();
+}
+
+/// The last step of a training. The influence comes from the first of `order`, which is shuffled.
+inline void finish(EnsembleState& state, const Calibration& calibration, const Matrix& rows,
+                   const RowList& order, const Execution& execution) {
+    state.sharpness = {calibration.sharpness};
+    for (std::size_t column = 0; column < calibration.biases.size(); ++column) {
+        state.weights.add_bias(column, calibration.biases[column] / calibration.sharpness);
+    }
+    state.votes.round_all(state.weights, 1, execution.threads);
+    const std::size_t explained = std::min(order.size(), influence_rows);
+    std::fill(state.influence.begin(), state.influence.end(), 0);
+    state.note_influence(rows, order.data(), explained,
+                         static_cast<double>(state.total_rows) / static_cast<double>(explained));
 }
 
 /// The rows to calibrate on, where the search did not.
@@ -72,9 +85,10 @@ inline void fit(EnsembleState& state, const Matrix& rows, const Targets& targets
     const Outlook outlook = begins_stream ? stream_outlook(state) : Outlook{order.size(), false};
     Design chosen = design(examples, order, state.options, outlook, random, execution);
     const std::size_t kept_out =
-        chosen.sharpness || order.size() < 200
+        chosen.calibration || order.size() < 200
             ? 0
             : std::min(order.size() / 8, calibration_rows(examples.classes));
+    Calibration calibration = chosen.calibration.value_or(Calibration());
     adopt_design(state, std::move(chosen));
 
     // Rows that are kept out for calibrating join the others once little is left to change.
@@ -85,16 +99,12 @@ inline void fit(EnsembleState& state, const Matrix& rows, const Targets& targets
         order.resize(order.size() - kept_out);
         train(state.views, state.weights, examples, order, state.schedule, 0, joining_epoch, random,
               execution);
-        calibrate(state, examples, late, execution);
+        calibration = calibrate(state, examples, late, execution);
         order.insert(order.end(), late.begin(), late.end());
     }
     train(state.views, state.weights, examples, order, state.schedule, joining_epoch, epochs,
           random, execution);
-    state.votes.round_all(state.weights, 1, execution.threads);
-
-    const std::size_t explained = std::min(order.size(), influence_rows);
-    state.note_influence(rows, order.data(), explained,
-                         static_cast<double>(order.size()) / static_cast<double>(explained));
+    finish(state, calibration, rows, order, execution);
 }
 
 } // namespace pydr::detail

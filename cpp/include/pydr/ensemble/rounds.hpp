@@ -87,11 +87,7 @@ inline void finish_rounds(EnsembleState& state, const Matrix& rows, const Target
     check_some_weight(batch);
     RowList& order = batch.order;
     order.resize(std::min(order.size(), 2 * calibration_rows(batch.examples.classes)));
-    calibrate(state, batch.examples, order, execution);
-    const std::size_t explained = std::min(order.size(), influence_rows);
-    std::fill(state.influence.begin(), state.influence.end(), 0);
-    state.note_influence(rows, order.data(), explained,
-                         static_cast<double>(state.total_rows) / static_cast<double>(explained));
+    finish(state, calibrate(state, batch.examples, order, execution), rows, order, execution);
 }
 
 } // namespace pydr::detail

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <vector>
 
 #include "../kernels/view_jobs.hpp"
@@ -19,7 +20,7 @@ inline void frame(Source& source, double low, double high) {
     source.unit = std::ldexp(1.0, reach > 0 ? std::clamp(-std::ilogb(reach), -1000, 1000) : 0);
 }
 
-/// Each distinct number of a column with the deviations that it should become: the mean of its
+/// Each distinct number of a column with the deviations that it should become: a blend of its
 /// z-score, which keeps distances, and its rank, which spreads a crowd.
 class Curve {
 public:
@@ -51,7 +52,7 @@ public:
                 ++end;
             const double rank = static_cast<double>(first + end) / 2 / count - 0.5;
             const double score = std::clamp((x - mean) / deviation, -4.0, 4.0);
-            points_.push_back({x, score * 0.7 + rank * std::sqrt(12.0) * (1 - 0.7)});
+            points_.push_back({x, 0.7 * score + 0.3 * rank * std::sqrt(12.0)});
         }
     }
 
@@ -96,19 +97,29 @@ private:
     std::vector<Point> points_;
 };
 
-/// Adds numbers around a column's few, for a stream whose later rows will reach further. A column
-/// of zeros takes the `usual` size of the others.
-inline void widen_sample(std::vector<double>& sorted, double usual) {
-    const double low = sorted.empty() ? 0 : sorted.front();
-    const double high = sorted.empty() ? 0 : sorted.back();
-    const double spread = high > low ? high / 2 - low / 2 : low != 0 ? std::abs(low) / 2 : usual;
-    const std::size_t copies = sorted.size() / 40 + 1;
-    for (const double reach : {0.5, 1.0, 2.0, 4.0}) {
-        if (std::isfinite(low - reach * spread))
-            sorted.insert(sorted.begin(), copies, low - reach * spread);
-        if (std::isfinite(high + reach * spread))
-            sorted.insert(sorted.end(), copies, high + reach * spread);
-    }
+/// For a column whose spread is not known yet: a z-score with flattened tails, for `follow` to set.
+inline void await_spread(Source& source, double centre) {
+    constexpr float scores[] = {-16, -6, -3, -1.5, 0, 1.5, 3, 6, 16};
+    constexpr float slopes[] = {0.04F, 0.2F, 0.7F, 1, 1, 0.7F, 0.2F, 0.04F};
+    source.follows = true;
+    source.centre = centre;
+    source.unit = 0x1p1000;
+    std::copy(std::begin(scores), std::end(scores), source.knots);
+    for (std::size_t i = 0; i < Source::pieces; ++i) source.slopes[i] = slopes[i] * value_unit;
+    source.lowest = static_cast<Value>(-3.55 * value_unit);
+}
+
+/// Takes one more number into a source's mean and deviation, where it has `share` of the weight.
+inline void follow(Source& source, double number, double share) {
+    const double deviation = 1 / source.unit;
+    // Once a spread is known, one wild number must not flatten all the others.
+    const bool settled = share < 0.05 && source.unit < 0x1p900;
+    const double reach = settled ? 8 * deviation : 0x1p1000;
+    if (!std::isfinite(number - source.centre)) return;
+    const double gap = std::clamp(number - source.centre, -reach, reach);
+    source.centre += gap * share;
+    const double grown = std::sqrt(1 - share) * std::hypot(deviation, gap * std::sqrt(share));
+    source.unit = 1 / std::clamp(grown, 0x1p-1000, 0x1p1000);
 }
 
 } // namespace pydr::detail

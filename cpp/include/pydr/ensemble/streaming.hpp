@@ -13,26 +13,37 @@
 
 namespace pydr::detail {
 
-/// Makes room for the roster's new classes, or throws with nothing changed.
-inline void take_roster(EnsembleState& state, Roster roster, const Execution& execution) {
-    if (roster.size() != state.roster.size()) {
+/// The parts of a state that a batch's new classes change, built apart so that a failure does not.
+struct Widening {
+    Widening(const EnsembleState& state, const Targets& targets, const Execution& execution)
+        : roster(state.roster.with(targets, max_ensemble_classes)) {
+        if (roster.size() == state.roster.size()) return;
         std::vector<std::size_t> columns;
         for (const Label& label : state.roster.classes()->labels)
             columns.push_back(roster.column_of(label));
-        Weights weights = state.weights.widened(state.views, roster.size(), columns);
-        Votes votes(state.views, roster.size());
+        weights = state.weights.widened(state.views, roster.size(), columns);
+        votes = Votes(state.views, roster.size());
         votes.round_all(weights, 1, execution.threads);
-        state.weights = std::move(weights);
-        state.votes = std::move(votes);
     }
-    state.roster = std::move(roster);
-}
+
+    /// A second call undoes the first.
+    void swap_with(EnsembleState& state) {
+        std::swap(state.roster, roster);
+        if (weights.empty()) return;
+        std::swap(state.weights, weights);
+        std::swap(state.votes, votes);
+    }
+
+    Roster roster;
+    Weights weights;
+    Votes votes;
+};
 
 /// A stream has no end at which the step could fall to nothing, so it takes half. The caution that
 /// a small first batch called for fades as rows come.
 inline double stream_step(const EnsembleState& state) {
     const double earned = std::min(10.0, std::sqrt(static_cast<double>(state.total_rows)) / 30);
-    return std::max(state.schedule.step * .5, earned);
+    return std::max(state.schedule.step * 0.5, earned);
 }
 
 /// Brings the votes up to the weights, after a pass that learnt these rows.
@@ -56,29 +67,39 @@ inline void follow_influence(EnsembleState& state, const Matrix& rows, const Row
     if (count > 0) state.note_influence(rows, learnt.data(), count, static_cast<double>(gap));
 }
 
-inline void learn_more(EnsembleState& state, const Matrix& rows, const Targets& targets,
-                       const double* row_weights, const Execution& execution) {
-    check_features(rows, state.features());
-    state.check_can_learn();
-    const bool grows = state.roster.lacks(targets);
-    Roster roster = grows ? state.roster.with(targets, max_ensemble_classes) : Roster();
+/// Updates the scales that the first batch could not fix.
+inline void follow_scales(EnsembleState& state, const Matrix& rows, const RowList& order) {
+    const std::size_t sampled = std::min<std::size_t>(order.size(), 256);
+    const double each = static_cast<double>(order.size()) / static_cast<double>(sampled);
+    for (std::size_t number = 0; number < state.views.sources().size(); ++number) {
+        Source& source = state.views.source(number);
+        for (std::size_t i = 0; source.follows && i < sampled; ++i) {
+            const double seen =
+                static_cast<double>(state.total_rows) + each * static_cast<double>(i + 1);
+            follow(source, rows(order[i], source.feature), each / seen);
+        }
+    }
+}
+
+/// The state has the batch's classes. If this throws, it has counted the rows that it learnt.
+inline void learn_batch(EnsembleState& state, const Matrix& rows, const Targets& targets,
+                        const double* row_weights, const Execution& execution) {
     Random random(state.options.seed, state.total_rows);
-    WeighedRows batch(rows, targets, row_weights, grows ? roster : state.roster,
-                      state.options.class_weights, false, random);
+    WeighedRows batch(rows, targets, row_weights, state.roster, state.options.class_weights, false,
+                      random);
     const RowList& order = batch.order;
+    if (order.empty()) return;
     const auto share =
         static_cast<double>(order.size()) / static_cast<double>(state.total_rows + order.size());
     const double mean_weight = state.mean_weight + (batch.mean_weight - state.mean_weight) * share;
     batch.scale_weights(mean_weight);
-    if (grows) take_roster(state, std::move(roster), execution);
-    if (order.empty()) return;
 
     const Examples& examples = batch.examples;
     Descent descent(state.views, state.weights, examples, order.size(), execution);
     std::vector<float> scratch(examples.classes);
     std::size_t learnt = 0;
-    const auto observe = [&](std::size_t first, std::size_t count) {
-        // The other threads wait for this one, and a sample calibrates as well.
+    const Descent::Observer observe = [&](std::size_t first, std::size_t count) {
+        // The other threads wait meanwhile, and a sample calibrates as well.
         for (std::size_t i = 0; i < std::min(count, group_rows); ++i) {
             const RowNumber row = order[first + i];
             state.sharpness.observe(descent.logits(i), examples.classes, examples.columns[row],
@@ -86,10 +107,11 @@ inline void learn_more(EnsembleState& state, const Matrix& rows, const Targets& 
         }
         learnt += count;
     };
+    follow_scales(state, rows, order);
     const double step = stream_step(state);
     std::exception_ptr failure;
     try {
-        descent.run({order.data(), order.size(), step, step * 1., state.total_rows}, observe);
+        descent.run({order.data(), order.size(), step, step, state.total_rows}, observe);
     } catch (...) {
         failure = std::current_exception();
     }
@@ -98,6 +120,23 @@ inline void learn_more(EnsembleState& state, const Matrix& rows, const Targets& 
     round_changes(state, descent, order.data(), learnt, execution.threads);
     if (failure) std::rethrow_exception(failure);
     follow_influence(state, rows, order);
+}
+
+inline void learn_more(EnsembleState& state, const Matrix& rows, const Targets& targets,
+                       const double* row_weights, const Execution& execution) {
+    check_features(rows, state.features());
+    state.check_can_learn();
+    if (!state.roster.lacks(targets))
+        return learn_batch(state, rows, targets, row_weights, execution);
+    Widening widening(state, targets, execution);
+    widening.swap_with(state);
+    const std::uint64_t rows_before = state.total_rows;
+    try {
+        learn_batch(state, rows, targets, row_weights, execution);
+    } catch (...) {
+        if (state.total_rows == rows_before) widening.swap_with(state);
+        throw;
+    }
 }
 
 } // namespace pydr::detail

@@ -10,7 +10,7 @@
 namespace pydr::detail {
 
 /// The step's share when training is this far along.
-inline double step_share(double progress) { return std::min(1.0, 2.0 * (1 - progress)); }
+inline double step_share(double progress) { return std::min(1.0, 2 * (1 - progress)); }
 
 struct Schedule {
     double step;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "batch.hpp"
@@ -34,13 +35,14 @@ public:
     /// `held` has just these rows.
     void add_worth(const HeldOut& held, std::vector<double>& worth) {
         const std::size_t classes = weights_.classes();
-        const auto sharpness = static_cast<float>(held.calibrate().sharpness);
+        const Calibration fit = held.calibrate();
+        const double sharpness = fit.sharpness;
         RowList doubtful;
         std::vector<float> shares;
         for (std::size_t i = 0; i < rows_.size(); ++i) {
             shares.resize((doubtful.size() + 1) * classes);
             float* own_shares = shares.data() + doubtful.size() * classes;
-            softmax(held.logits(i), classes, sharpness, own_shares);
+            held.write_shares(i, fit, own_shares);
             if (own_shares[examples_.columns[rows_[i]]] < 0.995F) doubtful.push_back(rows_[i]);
         }
         std::vector<float> logits(classes);
@@ -52,7 +54,7 @@ public:
                     const Moments moments(logits.data(), shares.data() + (first + i) * classes,
                                           classes);
                     worth[view] += examples_.weight(rows[i]) * sharpness *
-                                   (sharpness * moments.variance * .5 - moments.mean);
+                                   (sharpness * moments.variance / 2 - moments.mean);
                 }
             }
         });

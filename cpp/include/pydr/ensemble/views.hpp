@@ -54,6 +54,11 @@ public:
         return channels_.data() + view * size_;
     }
     [[nodiscard]] const std::vector<Source>& sources() const { return sources_; }
+    [[nodiscard]] Source& source(std::size_t number) { return sources_[number]; }
+    /// One more source, after the others, whose values are all 0.
+    [[nodiscard]] std::uint32_t zero_source() const {
+        return static_cast<std::uint32_t>(sources_.size());
+    }
 
     [[nodiscard]] std::size_t bytes() const {
         return channels_.size() * sizeof(Channel) + sources_.size() * sizeof(Source) +
@@ -81,7 +86,7 @@ private:
     std::vector<std::uint32_t> places_;
 };
 
-/// The sources' values for some rows. After them comes one more source, which is always 0.
+/// The sources' values for some rows.
 class ValueBlock {
 public:
     ValueBlock(const Views& views, std::size_t capacity)
@@ -119,7 +124,7 @@ public:
     [[nodiscard]] Value* values(std::size_t source) { return values_.data() + source * stride_; }
 
     [[nodiscard]] ViewJob job(const Channel* channels, std::size_t rows) const {
-        return {channels, views_.size(), values_.data(), stride_, rows};
+        return {channels, views_.size(), values_.data(), stride_, rows, views_.zero_source()};
     }
 
 private:

@@ -22,7 +22,7 @@ public:
     Votes() = default;
 
     Votes(const Views& views, std::size_t classes)
-        : classes_(classes), cell_bytes_(0 ? classes : padded_width(classes, 1, cache_line)),
+        : classes_(classes), cell_bytes_(padded_width(classes, 1, cache_line)),
           view_cells_(views.cells()), cells_(views.count() * view_cells_) {
         check_table_size(views.count(), views.size(), classes);
         bytes_ = Buffer<SmallWeight>(cells_ * cell_bytes_ + cache_line);
@@ -82,14 +82,14 @@ public:
     /// Chooses the rate anew, leaving `room` times the widest cell's range, and rounds every cell.
     /// It cannot fail.
     void round_all(const Weights& weights, double room, std::size_t threads) {
-        std::int64_t widest = 2 * max_small_weight;
+        std::int64_t widest = std::int64_t{2} * max_small_weight;
         for (std::size_t number = 0; number < cells_; ++number) {
             if (weights.experience(number) == 0) continue;
             const auto [least, most] = extremes(weights.cell(number));
             widest = std::max(widest, most - least);
         }
         rate = static_cast<std::uint32_t>((max_small_weight - 1) * 0x1p32 /
-                                          (static_cast<double>(widest) * room * 1.));
+                                          (static_cast<double>(widest) * room));
         round_used(weights, threads);
     }
 

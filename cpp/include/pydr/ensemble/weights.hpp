@@ -81,6 +81,22 @@ public:
         return wider;
     }
 
+    /// Raises a class's logit for every row, through the sets of one channel and of all but one.
+    void add_bias(std::size_t column, double logits) {
+        const std::size_t views = cells() / view_cells_;
+        const auto part =
+            static_cast<std::int64_t>(logits / logit_per_weight / static_cast<double>(2 * views));
+        for (std::size_t first = 0; first < cells(); first += view_cells_) {
+            for (std::size_t channel = 1; channel < view_cells_; channel *= 2) {
+                for (const std::size_t number :
+                     {first + channel, first + view_cells_ - 1 - channel}) {
+                    cell(number)[column] += static_cast<Weight>(part);
+                    set_experience(number, std::max(experience(number), 1e-6F));
+                }
+            }
+        }
+    }
+
     /// Moves `share` of the way to another's weights, of the same views and classes.
     void move_towards(const Weights& other, double share) {
         const auto mix = [share](double ours, double theirs) {

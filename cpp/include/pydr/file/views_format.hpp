@@ -18,7 +18,7 @@ inline void write_views(Writer& writer, const Views& views) {
     writer.fixed(static_cast<std::uint32_t>(views.sources().size()));
     for (const Source& source : views.sources()) {
         writer.fixed(source.feature);
-        writer.fixed<std::uint8_t>(source.raw ? 1 : 0);
+        writer.fixed<std::uint8_t>(source.raw ? 1 : source.follows ? 2 : 0);
         writer.fixed(source.centre);
         writer.fixed(source.unit);
         writer.fixed(source.typical);
@@ -47,7 +47,9 @@ inline Source read_source(Reader& reader, std::size_t features) {
     constexpr Value limit = 8 * value_unit;
     Source source;
     source.feature = reader.within<std::uint32_t>(0, features - 1);
-    source.raw = reader.flag();
+    const auto kind = reader.within<std::uint8_t>(0, 2);
+    source.raw = kind == 1;
+    source.follows = kind == 2;
     source.centre = reader.at_least(std::numeric_limits<double>::lowest());
     source.unit = reader.at_least(std::numeric_limits<double>::min());
     source.typical = read_value(reader, source.raw ? std::numeric_limits<Value>::max() : limit);

@@ -57,10 +57,10 @@ struct Kernel {
                  PairSums sums);
     /// Adds to `sums[row * width + class]`.
     void (*add_weights)(const CellJob& job, const Weight* table, std::size_t rows, Weight* sums);
-    /// AdaGrad: a cell moves by `steps[row * width + class]` over the root of `damping` and the
+    /// AdaGrad: a cell moves by `steps[row * width + class]` over the root of 1 plus the
     /// squared gradients that it has seen.
     void (*correct_weights)(const CellJob& job, Weight* table, const Correction* corrections,
-                            std::size_t count, const float* steps, float damping);
+                            std::size_t count, const float* steps);
 };
 
 } // namespace pydr::detail

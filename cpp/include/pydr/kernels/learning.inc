@@ -36,10 +36,10 @@ void add_weights(const CellJob& job, const Weight* table, std::size_t rows, Weig
 
 template <std::size_t Chunk = lanes<Weight>>
 void correct_weights(const CellJob& job, Weight* table, const Correction* corrections,
-                     std::size_t count, const float* steps, float damping) {
+                     std::size_t count, const float* steps) {
     if constexpr (Chunk > 4) {
         if (job.width < Chunk) {
-            return correct_weights<Chunk / 2>(job, table, corrections, count, steps, damping);
+            return correct_weights<Chunk / 2>(job, table, corrections, count, steps);
         }
     }
     using Weights = Vector<Weight, Chunk>;
@@ -50,7 +50,7 @@ void correct_weights(const CellJob& job, Weight* table, const Correction* correc
         for (std::size_t level = 0; level < levels; ++level) {
             Weight* cell = table + cells[level * stride + row] * width;
             const float seen = load<float>(cell + width - 1) + squared_norm;
-            const float rate = rough_inverse_root(seen + damping);
+            const float rate = rough_inverse_root(seen + 1);
             std::size_t column = 0;
             do {
                 const auto change = __builtin_convertvector(

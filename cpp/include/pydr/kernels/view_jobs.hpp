@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../limits.hpp"
+
 namespace pydr::detail {
 
 /// Kernels take rows in groups of this many, and may read and write a whole last group.
@@ -24,9 +26,11 @@ struct Source {
 
     std::uint32_t feature = 0;
     bool raw = false;
+    /// Whether the centre and the unit follow the mean and the deviation of a stream.
+    bool follows = false;
     double centre = 0;
     double unit = 1;
-    /// The value of the column's median, against which a row is explained.
+    /// The value of the column's median.
     Value typical = 0;
     Value lowest = 0;
     float knots[pieces + 1] = {};
@@ -61,6 +65,8 @@ struct ViewJob {
     const Value* values;
     std::size_t stride;
     std::size_t rows;
+    /// A source whose values are all 0.
+    std::uint32_t zero_source;
 };
 
 /// A set of a view's channels, as a mask: `cells[level * stride + row]`.

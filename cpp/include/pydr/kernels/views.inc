@@ -54,69 +54,66 @@ inline void scale_tile(const ScaleJob& job) {
     }
 }
 
-/// A view, padded to a network of `Wires` with channels that rank last.
+[[gnu::always_inline]] inline Values shifted(Value number, Values bits) {
+#ifdef __x86_64__
+    // SSE2 cannot shift lanes apart, but it can add to their exponents.
+    if constexpr (vector_bytes == 16) {
+        const Values exact = (bits << 23) + bits_as<Value>(static_cast<float>(number));
+        return __builtin_convertvector(bits_as<Floats>(exact), Values);
+    }
+#endif
+    return (Values{} + number) << bits;
+}
+
+/// Rows that are ranked at a time.
+inline constexpr std::size_t run_rows = 64;
+using RunSets = std::uint32_t[max_view_size - 1][run_rows];
+
+/// Writes `step` times the mask of each level's set, for `count` rows from `first`. The view is
+/// padded to `Wires` with channels that rank last, and their levels get 0.
 template <std::size_t Wires>
-class ViewRanker {
-public:
-    [[gnu::always_inline]] explicit ViewRanker(const ViewJob& job) : size_(job.size) {
-        for (std::size_t i = 0; i < Wires; ++i) {
-            const Channel& channel = job.channels[i < size_ ? i : 0];
-            values_[i] = job.values + channel.source * job.stride;
-            flips_[i] = channel.flip;
-            offsets_[i] = channel.offset + static_cast<Value>(i);
-        }
+[[gnu::noinline]] void rank_view(const ViewJob& job, std::size_t first, std::size_t count,
+                                 Value step, RunSets& sets) {
+    const Value* values[Wires];
+    Value flips[Wires];
+    Value offsets[Wires];
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < Wires; ++i) {
+        const Channel padding = {job.zero_source, 0, std::numeric_limits<Value>::min()};
+        const Channel channel = i < job.size ? job.channels[i] : padding;
+        values[i] = job.values + channel.source * job.stride + first;
+        flips[i] = channel.flip;
+        offsets[i] = channel.offset + static_cast<Value>(i);
     }
-
-    /// Calls `emit(level, mask * step)` for a vector of rows. Levels past the view's get 0.
-    template <class Emit>
-    [[gnu::always_inline]] void operator()(std::size_t row, Value step, const Emit& emit) const {
-        if (size_ == Wires) {
-            rank(row, step, Wires, emit);
-        } else {
-            rank(row, step, size_, emit);
-        }
-    }
-
-private:
-    template <class Emit>
-    [[gnu::always_inline]] void rank(std::size_t row, Value step, std::size_t size,
-                                     const Emit& emit) const {
+    for (std::size_t row = 0; row < count; row += lanes<Value>) {
         Values wires[Wires];
 #pragma GCC unroll 16
-        for (std::size_t i = 0; i < Wires; ++i) {
-            wires[i] = i < size ? (load<Values>(values_[i] + row) ^ flips_[i]) + offsets_[i]
-                                : Values{} + std::numeric_limits<Value>::min();
-        }
+        for (std::size_t i = 0; i < Wires; ++i)
+            wires[i] = (load<Values>(values[i] + row) ^ flips[i]) + offsets[i];
         sort_wires(wires);
         Values set = {};
 #pragma GCC unroll 16
         for (std::size_t level = 0; level + 1 < Wires; ++level) {
-            set += (Values{} + step) << (wires[level] & channel_bits);
-            emit(level, level + 1 < size ? set : Values{});
+            set += shifted(step, wires[level] & channel_bits);
+            store(&sets[level][row], set);
         }
     }
-
-    std::size_t size_;
-    const Value* values_[Wires] = {};
-    Value flips_[Wires] = {};
-    Value offsets_[Wires] = {};
-};
-
-template <std::size_t Wires>
-void find_cells_with(const ViewJob& job, Cell* cells, std::size_t stride) {
-    const ViewRanker<Wires> ranker(job);
-    const std::size_t levels = job.size - 1;
-    for (std::size_t row = 0, rows = job.rows; row < rows; row += lanes<Value>) {
-        ranker(row, 1, [&](std::size_t level, const Values& sets) __attribute__((always_inline)) {
-            if (level >= levels) return;
-            store(cells + level * stride + row,
-                  __builtin_convertvector(sets, Vector<Cell, lanes<Value>>));
-        });
-    }
+    for (std::size_t level = job.size - 1; level + 1 < Wires; ++level)
+        std::fill_n(sets[level], run_rows, 0);
 }
 
 inline void find_cells(const ViewJob& job, Cell* cells, std::size_t stride) {
-    if (job.size <= 8) return find_cells_with<8>(job, cells, stride);
-    if (job.size <= 12) return find_cells_with<12>(job, cells, stride);
-    find_cells_with<16>(job, cells, stride);
+    const auto rank = job.size <= 8 ? rank_view<8> : job.size <= 12 ? rank_view<12> : rank_view<16>;
+    alignas(64) RunSets sets;
+    for (std::size_t first = 0, rows = job.rows; first < rows; first += run_rows) {
+        const std::size_t count = rows - first < run_rows ? rows - first : run_rows;
+        rank(job, first, count, 1, sets);
+        for (std::size_t row = 0, levels = job.size - 1; row < count; row += lanes<Value>) {
+            for (std::size_t level = 0; level < levels; ++level) {
+                store(cells + level * stride + first + row,
+                      __builtin_convertvector(load<Values>(&sets[level][row]),
+                                              Vector<Cell, lanes<Value>>));
+            }
+        }
+    }
 }

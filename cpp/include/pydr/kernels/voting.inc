@@ -6,17 +6,11 @@ void vote_with(const ViewJob& job, const SmallWeight* table, std::size_t cell_by
     using Bytes = Vector<SmallWeight, Chunk>;
     using Pairs = Vector<std::uint16_t, Chunk / 2>;
     constexpr std::size_t levels = Wires - 1;
-    constexpr std::size_t run = 64;
-    const ViewRanker<Wires> ranker(job);
     const std::size_t width = Chunk < vector_bytes ? Chunk : sums.width;
-    alignas(64) std::uint32_t places[levels][run];
-    for (std::size_t first = 0, rows = job.rows; first < rows; first += run) {
-        const std::size_t count = rows - first < run ? rows - first : run;
-        for (std::size_t row = 0; row < count; row += lanes<Value>) {
-            ranker(first + row, static_cast<Value>(cell_bytes),
-                   [&](std::size_t level, const Values& sets)
-                       __attribute__((always_inline)) { store(&places[level][row], sets); });
-        }
+    alignas(64) RunSets places;
+    for (std::size_t first = 0, rows = job.rows; first < rows; first += run_rows) {
+        const std::size_t count = rows - first < run_rows ? rows - first : run_rows;
+        rank_view<Wires>(job, first, count, static_cast<Value>(cell_bytes), places);
         for (std::size_t column = 0; column < width; column += Chunk) {
             const SmallWeight* weights = table + column;
             for (std::size_t row = 0; row < count; ++row) {
