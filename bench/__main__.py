@@ -10,6 +10,8 @@ import click
 from bench import catalogue, machine, render, runner
 from bench.case import MAX_FOLDS, MAX_VALUES, SEED, Case, Json, Settings, matches
 from bench.results import Results
+from pydr.cli.console import messages
+from pydr.cli.options import table_options
 
 
 def _default_out(quick: bool, data_dir: Path | None, data: Path | None) -> Path:
@@ -28,8 +30,8 @@ def _identity(settings: Settings) -> Json:
     if settings.data:
         with settings.data.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        columns = {"target": settings.target, "drop": list(settings.drop)}
-        identity["table"] = {"name": settings.data.name, "sha256": digest, **columns}
+        options = [f"{name} = {value!r}" for name, value in settings.table_options.items()]
+        identity["table"] = {"name": settings.data.name, "sha256": digest, "options": options}
     return identity
 
 
@@ -95,8 +97,7 @@ def _measure(cases: list[Case], settings: Settings, results: Results, path: Path
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Measure this table alone.",
 )
-@click.option("--target", metavar="COLUMN", help="The class column of --data.  [default: last]")
-@click.option("--drop", metavar="COLUMN", multiple=True, help="A column of --data to leave out.")
+@table_options
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -146,12 +147,14 @@ def main(
     """
     out = out or _default_out(options["quick"], options["data_dir"], options["data"])
     settings = Settings(out, **options)
-    if not settings.data and (settings.target or settings.drop):
-        raise click.UsageError("--target and --drop name columns of a table. Add --data FILE.")
+    if not settings.data and settings.table_options:
+        option = next(iter(settings.table_options))
+        raise click.UsageError(f"--{option} says how to read a table. Add --data FILE.")
     if settings.data and settings.data_dir:
         raise click.UsageError("--data measures one table alone. Leave out --data-dir.")
     try:
-        cases = catalogue.cases(settings)
+        with messages():
+            cases = catalogue.cases(settings)
     except ValueError as error:
         raise click.ClickException(str(error)) from error
     if listing:

@@ -26,12 +26,23 @@ class Settings:
     data: Path | None = None
     target: str | None = None
     drop: tuple[str, ...] = ()
+    delimiter: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    encoding: str = "utf-8"
     max_values: int = MAX_VALUES
     max_folds: int = MAX_FOLDS
     workers: int | None = None
+    traced: bool = False  # The whole case runs under memray, for a flame graph.
 
     def pick(self, full: T, quick: T) -> T:
         return quick if self.quick else full
+
+    @property
+    def table_options(self) -> Json:
+        """Those of the options for reading `data` that the user has set."""
+        names = ("target", "drop", "delimiter", "decimal", "header", "encoding")
+        return {n: getattr(self, n) for n in names if getattr(self, n) != getattr(Settings, n)}
 
     @property
     def cache(self) -> Path:

@@ -1,5 +1,6 @@
 """Runs cases, each in a fresh process, so that a crash costs one case and no heap is inherited."""
 
+import logging
 import multiprocessing
 import os
 import subprocess
@@ -8,6 +9,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -26,6 +28,7 @@ ONE_THREAD = dict.fromkeys(
 def _measure(case: Case, settings: Settings, outcome: Connection) -> None:
     # Peers at their defaults warn of slow convergence, merged bins and rare classes.
     warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)  # The run has already said what it read from a table.
     try:
         values = case.measure(settings, *case.arguments)
         outcome.send({"values": values, "cpu_seconds": sum(os.times()[:4])})
@@ -90,9 +93,9 @@ def flame_graph(case: Case, settings: Settings, page: Path) -> Json:
     capture = settings.cache / "flamegraph.bin"
     capture.unlink(missing_ok=True)
     tracked = Case(case.name, _tracked, (capture, case.measure, *case.arguments))
-    [(_, record)] = run([tracked], settings)
+    [(_, record)] = run([tracked], replace(settings, traced=True))
     if "values" in record:
-        draw = [sys.executable, "-m", "memray", "flamegraph", "--force", "--output", str(page)]
-        subprocess.run([*draw, str(capture)], check=True, stdout=subprocess.DEVNULL)
+        draw = [sys.executable, "-m", "memray", "flamegraph", "--no-web", "--force", "--output"]
+        subprocess.run([*draw, page, capture], check=True, stdout=subprocess.DEVNULL)
         capture.unlink()
     return record

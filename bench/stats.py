@@ -38,11 +38,16 @@ def exponents(points: Sequence[tuple[float, float, float]]) -> tuple[float, floa
     return float(fit[0]), float(fit[1]), float(1 - np.var(values - terms @ fit) / np.var(values))
 
 
-def friedman(scores: Scores) -> tuple[dict[str, float], float, float]:
-    """Mean ranks (1 is the highest score), the test's statistic and its p-value."""
+def mean_ranks(scores: Scores) -> dict[str, float]:
+    """1 is the highest score."""
     ranks = stats.rankdata(-np.array(list(scores.values())), axis=0).mean(axis=1)
+    return dict(zip(scores, ranks.tolist(), strict=True))
+
+
+def friedman(scores: Scores) -> tuple[dict[str, float], float, float]:
+    """Mean ranks, the test's statistic and its p-value."""
     test = stats.friedmanchisquare(*scores.values())
-    return dict(zip(scores, ranks.tolist(), strict=True)), float(test[0]), float(test[1])
+    return mean_ranks(scores), float(test[0]), float(test[1])
 
 
 def holm(p_values: Mapping[str, float]) -> dict[str, float]:

@@ -6,6 +6,7 @@ from sklearn.impute import SimpleImputer
 
 from bench.case import Settings
 from bench.datasets.split import Array, Split
+from pydr.cli.options import reading
 
 NAME = "Table"
 LEAST_ROWS = 30
@@ -14,9 +15,13 @@ LEAST_ROWS = 30
 @cache
 def whole(settings: Settings) -> tuple[Array, Array]:
     """All rows. Most peers refuse NaN and infinities, so those get their column's median."""
-    from pydr.tables import read_labelled
+    from pydr.tables import LabelledRows, Workspace
+    from pydr.tables.chunks import gather
 
-    X, y = read_labelled([str(settings.data)], settings.target, settings.drop)
+    with Workspace() as workspace:
+        rows = LabelledRows(workspace, [str(settings.data)], *reading(vars(settings)))
+        X, codes = gather(rows)
+        y = rows.labels.classes()[codes]
     if len(y) < LEAST_ROWS or X.shape[1] < 2 or len(set(y)) < 2:
         raise ValueError(
             f"{settings.data} has {len(y)} rows, {X.shape[1]} features and {len(set(y))} classes. "

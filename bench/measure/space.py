@@ -25,7 +25,8 @@ def footprint(settings: Settings, kind: str, features: int, rows: int, with_heap
         return today.make("DR").fit(data.X_train, data.y_train)
 
     common.warm_up("DR", data)
-    heap = {"heap": memory.heap(fit)} if with_heap else {}
+    # memray cannot watch a process twice.
+    heap = {"heap": memory.heap(fit)} if with_heap and not settings.traced else {}
     model, resident = memory.resident(fit)
     return {
         "kind": kind,

@@ -45,6 +45,8 @@ def _fitted(settings: Settings, name: str, data: Split, key: str) -> Fitted:
         kept: Fitted = pickle.loads(path.read_bytes())
         return kept
     fresh = fit(today.make(name), data)
+    if settings.traced:
+        return fresh  # Its time is void, and must not reach a later run.
     partial = path.with_suffix(".part")
     partial.write_bytes(pickle.dumps(fresh, pickle.HIGHEST_PROTOCOL))
     partial.replace(path)

@@ -44,5 +44,5 @@ def blocks(results: Results) -> Iterator[Block]:
             rows.append(
                 [name, method, *points, "yes" if curve[best] - curve[last] > 0.01 else "no"]
             )
-    header = ["Set", "Method", "Fewest rows", "Best", "Most rows", "Falls over a point"]
+    header = ["Set", "Method", "Fewest rows", "Best", "Most rows", "Falls by over 0.01"]
     yield Table("Accuracy by training rows", header, rows, (0, 1))

@@ -90,7 +90,7 @@ def blocks(results: Results) -> Iterator[Block]:
         yield (
             f"The data is {cell['source']}: N = {cell['features']} and {cell['classes']} classes. "
             f"Operations meet a model of {cell['rows']:,} rows, except that `fit`, `save`, `load` "
-            "and pickling have a model of the row's own size. Calls with one row or a hundred "
+            "and pickling have a model of the rows given. Calls with one row or a hundred "
             "repeat the same rows, so they find them cached; only the ensemble's `partial_fit` "
             "gets new ones each time. `explain` gets 1,000 rows at most, and builds a dict for "
             "each in Python. GaussianNB stands for the least that learning can cost, one pass "

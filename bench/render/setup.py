@@ -26,7 +26,12 @@ def opening(results: Results) -> Iterator[Block]:
         "N counts features and N_L training rows."
     )
     if "table" in settings:
-        yield f"This run measures one table, {text(settings['table']['name'])}."
+        table = settings["table"]
+        options = f" ({text('; '.join(table['options']))})" if table["options"] else ""
+        yield (
+            f"This run measures one table, {text(table['name'])}{options}. Most peers refuse "
+            "missing and infinite values, so any such get their column's median, for all alike."
+        )
     else:
         yield (
             "Digits-N stands in for the thesis's BIRDS, which cannot be had: handwritten digits "

@@ -42,10 +42,14 @@ def _draw(figure: Figure, race: Json, results: Results) -> None:
         ladder = results["ensemble/views"]
         names = [name for name in ladder["time"] if name != "MLP"]
         x, y = [per_row(ladder["time"][n]) for n in names], [ladder["accuracy"][n] for n in names]
-        counts = " to ".join(dict.fromkeys(names[end].split()[0] for end in (0, -1)))
-        axes.plot(x, y, ".:", color=plots.RED, label=f"Ensemble, {counts} views")
+        axes.plot(x, y, "o:", color=plots.RED, mfc="white", label="Ensemble, fewer views")
+        for end, offset in (0, -12), (-1, 6):
+            place = x[end], y[end]
+            axes.annotate(names[end], place, (0, offset), textcoords="offset points", ha="center")
     if floor := _floor(results):
-        axes.axvline(per_row(floor), color=plots.GREY, ls="--", lw=1, label="47 random reads")
+        label = "DR's limit: N-1 random reads"
+        axes.axvline(per_row(floor), color=plots.GREY, ls="--", lw=1, label=label)
+    axes.margins(0.06, 0.08)
     plots.logarithmic(axes.xaxis, "Time to classify a row (up and left is better)", "s")
     axes.set_ylabel("Accuracy")
     figure.legend(loc="outside right center")
@@ -71,10 +75,10 @@ def _table(title: str, race: Json) -> Table:
 def blocks(results: Results) -> Iterator[Block]:
     races = {title: results[name] for name, title in RACES.items() if name in results}
     yield (
-        "Batches of 10,000 test rows through Python, on one thread. kNN, the forest and the MLP "
-        "(with standardised features) are scikit-learn's. HNSW is faiss's `IndexHNSWFlat(M=16)`, "
-        "answering with its nearest row. LightGBM is compiled by lleaves, whose own time is not "
-        "counted as learning."
+        "Batches of 10,000 test rows, repeated where a set has fewer, through Python on one "
+        "thread. kNN, the forest and the MLP (with standardised features) are scikit-learn's. "
+        "HNSW is faiss's `IndexHNSWFlat(M=16)`, answering with its nearest row. LightGBM is "
+        "compiled by lleaves, whose own time is not counted as learning."
     )
     if race := races.get("Digits-48") or races.get("The table"):
         description = "Accuracy against the time to classify a row"
@@ -85,7 +89,17 @@ def blocks(results: Results) -> Iterator[Block]:
         yield (
             "The plot is for Digits-48. Its dashed line is this machine's time for N-1 "
             "independent reads at random places in as much memory as a DR model takes: the limit "
-            "for one look-up a level, unless rows share their sets and find them in a cache."
+            "for one look-up a level, unless rows share their sets and find them in a cache. An "
+            "ensemble of few views fits a cache, and so passes it."
         )
     for title, race in races.items():
         yield _table(title, race)
+    if "ensemble/views" in results:
+        yield _table("Fewer views, up to the MLP's accuracy", results["ensemble/views"])
+    if "ensemble/memory" in results:
+        cell = results["ensemble/memory"]
+        yield (
+            f"The ensemble of Digits-48 holds {units.size(cell['own'])}, with what it needs to go "
+            f"on learning. Saved with `predict_only=True`, it takes "
+            f"{units.size(cell['predict_only_file'])}."
+        )

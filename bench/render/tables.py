@@ -8,6 +8,7 @@ from bench.case import Json
 from bench.datasets.collections import HELD_OUT
 from bench.render.blocks import MISSING, Block, Table, text
 from bench.results import Results
+from bench.stats import mean_ranks
 
 
 def _table(results: Results, collection: str, title: str) -> Table:
@@ -42,6 +43,11 @@ def _table(results: Results, collection: str, title: str) -> Table:
         if names:
             rows.append([f"**Mean accuracy{which}**", "", "", "", *means(names, "accuracy", 4)])
             rows.append([f"**Mean log loss{which}**", "", "", "", *means(names, "log_loss", 3)])
+    if sets and all(len(cell["accuracy"]) == len(methods) for cell in sets.values()):
+        ranks = mean_ranks({m: [cell["accuracy"][m] for cell in sets.values()] for m in methods})
+        rows.append(
+            ["**Mean rank by accuracy**", "", "", "", *(f"{r:.2f}" for r in ranks.values())]
+        )
     return Table(title, ["Set", "Training rows", "N", "Classes", *methods], rows)
 
 
@@ -50,7 +56,8 @@ def blocks(results: Results) -> Iterator[Block]:
         "Every classifier has its defaults, and each set one split. The ensemble's defaults were "
         "chosen without the sets marked \N{DAGGER}. The MLP's features are standardised. Log loss "
         "counts a probability below 1e-15 as that; DR's probabilities are normalised scores and "
-        "make no claim to be calibrated. A row's best figure is bold."
+        "make no claim to be calibrated. A row's best figure is bold. A few sets with large gaps "
+        "can carry a mean, so the mean rank stands beside it."
     )
     yield _table(results, "tables", "Accuracy on numeric tables")
     yield _table(results, "series", "Accuracy on time series")

@@ -148,16 +148,18 @@ def blocks(results: Results) -> Iterator[Block]:
     found = experiments(results)
     yield (
         "The protocol is the thesis's: the official split where there is one, else a random one "
-        "(70 : 30), and 2-fold cross-validation and leave-one-out (LOO) under 1,000 rows. Id "
-        "columns and rows with a missing value are dropped. DR scores by presence, DR-W by "
-        "frequency, and Exclusive by the sets that one class alone has seen. The thesis's figures "
-        "fit a random choice among equal scores, so DR's expected accuracy under that rule stands "
-        "beside ours. Its folds are not known, so 2-fold figures differ by chance too."
+        "(70 : 30), and 2-fold cross-validation and leave-one-out (LOO) under 1,000 rows. The "
+        "thesis's own sets lose their id columns and their rows with a missing value. DR scores "
+        "by presence, DR-W by frequency, and Exclusive by the sets that one class alone has seen. "
+        "The thesis's figures fit a random choice among equal scores, so DR's expected accuracy "
+        "under that rule stands beside ours. Its folds are not known, so 2-fold figures differ by "
+        "chance too."
     )
     yield _overall(found)
-    if capped := [e.folds[m] for e in found for m in e.folds if e.is_capped(m)]:
+    if capped := {e.folds[m] for e in found for m in e.folds if e.is_capped(m)}:
+        counts = " or ".join(map(str, sorted(capped)))
         yield (
-            f"° Cross-validation with {max(capped)} folds in place of leave-one-out, since the "
+            f"° Cross-validation with {counts} folds in place of leave-one-out, since the "
             "method is slow to refit. `--max-folds` raises that limit."
         )
     yield (

@@ -48,11 +48,19 @@ def blocks(results: Results) -> Iterator[Block]:
         "without early stopping. The bound is the thesis's (N-1) · N_L · 8 bytes. Times in "
         "the last column are for one row."
     )
+    if missed := [
+        f"- {table.title}. {label}: {figure}, against {goal}."
+        for table in found
+        for label, figure, goal, verdict, _ in table.rows
+        if verdict == MISSED
+    ]:
+        yield "\n".join(["These are missed:", "", *missed])
     yield from found
     yield (
+        "On Dask, 16 partitions go to two worker processes on this machine. "
         "The CSV file has 1 GB of Digits-48's test rows, repeated, and the models have learnt "
-        "60,000 rows. There both `pydr predict`, which also writes its "
-        "predictions to a file, and DuckDB, which sums every column, run as fresh processes on "
-        "all cores. The operations are those of the section of that name, on 100,000 rows; "
+        "60,000 rows. Both `pydr predict`, which also writes its predictions to a file, and "
+        "DuckDB, which sums every column, run as fresh processes on all cores. "
+        "The operations are those of the section of that name, on 100,000 rows; "
         '"at worst" is the larger figure of learning and classifying, and of the two classifiers.'
     )

@@ -68,6 +68,12 @@ def test_a_kept_peer_is_reused_for_the_same_data_only(tmp_path, wine):
     assert other.model.n_samples_fit_ == 50
 
 
+def test_a_peer_fitted_under_memray_is_not_kept(tmp_path, wine):
+    settings = Settings(tmp_path, traced=True)
+    fitted.contenders(settings, wine, "kNN")
+    assert not list(settings.cache.iterdir())
+
+
 @pytest.mark.skipif(not today.installed(today.COMPILED), reason="needs lleaves")
 @pytest.mark.parametrize("classes", [2, 3])
 def test_compiled_lightgbm_predicts_as_the_plain_one(tmp_path, wine, classes):

@@ -105,6 +105,36 @@ def test_a_users_labels_stay_text_in_the_page(bench, tmp_path):
     assert "<td>a|b *c*</td>" in page
 
 
+def test_a_table_is_read_with_the_command_lines_options_and_warnings(bench, tmp_path):
+    rows = [f"{i}|{i % 7}|{i % 5}|{'éa'[i // 20]}" for i in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["id|x|y|label", *rows]), encoding="latin-1")
+    assert "Add --data FILE" in bench("--encoding", "latin-1").stderr
+    run = bench("--data", tmp_path / "t.csv", "--encoding", "latin-1", "--delimiter", "|")
+    assert "looks like a row id" in run.stderr
+    assert records(tmp_path)["thesis/Table/2-fold/dr"]["values"]["classes"] == ["a", "é"]
+
+
+def test_untimed_cases_can_go_first(bench, tmp_path, monkeypatch):
+    cases = [Case("timed", succeed), Case("untimed", succeed, timed=False)]
+    monkeypatch.setattr("bench.catalogue.cases", lambda _: cases)
+    assert bench("--untimed").exit_code == 0
+    first = records(tmp_path)
+    assert list(first) == ["untimed"]
+    assert bench().exit_code == 0
+    assert records(tmp_path).keys() == {"timed", "untimed"}
+    assert records(tmp_path)["untimed"] == first["untimed"]
+
+
+def test_a_failed_case_is_reported_and_tried_again(bench, tmp_path, monkeypatch):
+    cases = [Case("first", fail), Case("second", succeed)]
+    monkeypatch.setattr("bench.catalogue.cases", lambda _: cases)
+    assert bench().exit_code == 1
+    assert "failed: ValueError: no good" in (tmp_path / "report.html").read_text()
+    cases[0] = Case("first", succeed)
+    assert bench().exit_code == 0
+    assert "no good" not in (tmp_path / "report.html").read_text()
+
+
 def test_a_flame_graph_leaves_the_results_alone(bench, tmp_path):
     assert bench("--quick", "--flamegraph", "space/random-15/1000").exit_code == 0
     assert "footprint" in (tmp_path / "flamegraph-space-random-15-1000.html").read_text()
