@@ -117,7 +117,7 @@ void bind_classifier(py::module_& module) {
         .def("entries", &Classifier::entries, Unlocked())
         .def("to_bytes",
              [](const Classifier& self, std::size_t threads) {
-                 return py::bytes(released(threads, [&](const Execution& execution) {
+                 return to_bytes(released(threads, [&](const Execution& execution) {
                      return self.to_bytes(execution);
                  }));
              })

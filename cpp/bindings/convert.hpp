@@ -12,6 +12,7 @@
 #include <pydr/execution.hpp>
 #include <pydr/matrix.hpp>
 #include <pydr/results.hpp>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -101,6 +102,17 @@ py::array to_array(detail::Buffer<T> buffer, const std::vector<std::size_t>& sha
                             [](void* held) { delete static_cast<detail::Buffer<T>*>(held); });
     static_cast<void>(owned.release());
     return py::array_t<Element>(shape, data, owner);
+}
+
+inline py::bytes to_bytes(const std::string& bytes) {
+    py::bytes copy(nullptr, bytes.size());
+    char* target = PyBytes_AsString(copy.ptr());
+    released(1, [&](const Execution& execution) {
+        detail::for_each_piece(bytes.size(), execution, [&](std::size_t first, std::size_t count) {
+            bytes.copy(target + first, count, first);
+        });
+    });
+    return copy;
 }
 
 inline py::object to_python(const std::shared_ptr<const Classes>& classes) {

@@ -92,7 +92,7 @@ void bind_ensemble(py::module_& module) {
         .def("sets", &Ensemble::sets, Unlocked())
         .def("to_bytes",
              [](const Ensemble& self, std::size_t threads) {
-                 return py::bytes(released(threads, [&](const Execution& execution) {
+                 return to_bytes(released(threads, [&](const Execution& execution) {
                      return self.to_bytes(execution);
                  }));
              })

@@ -63,6 +63,14 @@ def test_a_bad_file_gets_its_cause_named(new, spoil, message, path):
         pydr.load(path)
 
 
+def test_a_large_files_checksum_is_that_of_zlib(path):
+    model = pydr.DRClassifier().fit(X, y)
+    model.notes_ = {"text": "pydr " * 4_000_000}
+    model.save(path)
+    assert sealed(path.read_bytes()[:-4]) == path.read_bytes()
+    assert pickle.loads(pickle.dumps(model)).notes_ == model.notes_
+
+
 @each_kind
 def test_a_path_that_is_no_ordinary_file_is_refused(new, path):
     model = new().fit(X, y)

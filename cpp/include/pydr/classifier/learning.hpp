@@ -43,7 +43,7 @@ private:
 
     void add_chunk(const Execution& execution) {
         if (model_.is_wide()) {
-            model_.witnesses.reserve_more(chunks_.size());
+            model_.witnesses.reserve_more(chunks_.size(), execution);
             for (add_rankings(); progress_[0] < chunks_.size(); add_rankings()) grow(execution);
         }
         const auto is_done = [&](std::size_t rows) { return rows == chunks_.size(); };

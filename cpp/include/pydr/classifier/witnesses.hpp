@@ -29,12 +29,18 @@ public:
         return ranks_.data() + witness * features_;
     }
 
-    void reserve_more(std::size_t rankings) {
+    void reserve_more(std::size_t rankings, const Execution& execution) {
         if (size() + rankings >= witness_bits) {
             fail<TooLarge>("A model holds under ", witness_bits, " rankings. Learn fewer rows.");
         }
         const std::size_t needed = ranks_.size() + rankings * features_;
-        if (needed > ranks_.capacity()) ranks_.reserve(std::max(needed, ranks_.size() / 2 * 3));
+        if (needed <= ranks_.capacity()) return;
+        std::vector<std::uint16_t> roomier;
+        roomier.reserve(std::max(needed, ranks_.size() / 2 * 3));
+        for_each_piece(ranks_.size(), execution, [&](std::size_t first, std::size_t count) {
+            roomier.insert(roomier.end(), &ranks_[first], &ranks_[first] + count);
+        });
+        ranks_.swap(roomier);
     }
     void append(const std::uint16_t* ranks) {
         ranks_.insert(ranks_.end(), ranks, ranks + features_);

@@ -24,6 +24,16 @@ inline void poll(const Execution& execution) {
     if (execution.poll) execution.poll();
 }
 
+/// Calls `work(first, count)` for pieces of a long run of bytes or numbers, polling between them.
+template <class Work>
+void for_each_piece(std::size_t length, const Execution& execution, const Work& work) {
+    constexpr std::size_t piece = std::size_t{1} << 24;
+    for (std::size_t first = 0; first < length; first += piece) {
+        if (first > 0) poll(execution);
+        work(first, std::min(piece, length - first));
+    }
+}
+
 /// The threads that pay for their start, given the work in steps of a few nanoseconds.
 inline std::size_t threads_for(std::size_t steps, const Execution& execution) {
     constexpr std::size_t steps_per_thread = 50'000;

@@ -53,7 +53,7 @@ public:
         array(value.data(), value.size());
     }
 
-    void reserve(std::size_t bytes) { room(bytes); }
+    void reserve(std::size_t bytes) { bytes_.reserve(size_ + bytes + 64); }
     [[nodiscard]] std::string_view written() const { return {bytes_.data(), size_}; }
 
     template <class T>
@@ -68,8 +68,10 @@ public:
 
 private:
     char* room(std::size_t bytes) {
+        // Reserved memory is touched a step at a time, since gigabytes at once would delay Ctrl-C.
+        constexpr std::size_t step = 4096;
         if (bytes_.size() - size_ < bytes)
-            bytes_.resize(std::max(size_ + bytes + 64, size_ / 2 * 3));
+            bytes_.resize(std::max(size_ + bytes, std::min(size_ + step, bytes_.capacity())));
         return bytes_.data() + size_;
     }
 

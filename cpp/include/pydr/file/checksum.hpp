@@ -24,12 +24,13 @@ struct CrcTables {
     std::uint32_t after_zeros[step][256] = {};
 };
 
-inline std::uint32_t crc32(std::string_view bytes) {
+/// `before` is the checksum of the bytes that precede these.
+inline std::uint32_t crc32(std::string_view bytes, std::uint32_t before = 0) {
     static constexpr CrcTables tables;
     constexpr std::size_t step = CrcTables::step;
     const auto* next = reinterpret_cast<const unsigned char*>(bytes.data());
     std::size_t left = bytes.size();
-    std::uint32_t crc = ~0U;
+    std::uint32_t crc = ~before;
     for (; left >= step; left -= step, next += step) {
         std::uint32_t sum = 0;
         // Only the first four bytes wait for the step before, so they come last.

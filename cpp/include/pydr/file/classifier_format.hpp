@@ -193,7 +193,9 @@ inline void write_wide(Writer& writer, const ClassifierState& state, const Execu
         if (slot.key != 0)
             rankings.emplace_back(state.counts.witnesses.ranks(witness_of(slot.key)), slot.tally);
     }
+    std::size_t comparisons = 0;
     std::sort(rankings.begin(), rankings.end(), [&](const auto& a, const auto& b) {
+        if (++comparisons % 1024 == 0) poll(execution);
         return std::lexicographical_compare(a.first, a.first + features, b.first,
                                             b.first + features);
     });
@@ -216,7 +218,7 @@ inline void read_wide(Reader& reader, ClassifierState& state, const Execution& e
     // classes take a byte each in the file, and must not each take a copy of it.
     const std::size_t most_held = std::min(2 * left + 64, (std::size_t{1} << 27) / features);
     rankings.ranks.reserve(std::min(left, most_held + 1) * features);
-    state.counts.witnesses.reserve_more(left);
+    state.counts.witnesses.reserve_more(left, execution);
     const auto ids = same_ids(state.roster.id_limit());
     const auto learn = [&] {
         Learner(state.counts, rankings.lesson(features, ids), state.counts.witnesses.size(),
@@ -248,12 +250,12 @@ inline std::string write_classifier(const ClassifierState& state, Weighting weig
     write_preamble(writer, state.counts.features, state.description, state.roster);
     writer.fixed(weighting);
     (state.counts.is_wide() ? write_wide : write_narrow)(writer, state, execution);
-    return end_file(std::move(writer));
+    return end_file(std::move(writer), execution);
 }
 
 inline std::pair<ClassifierState, Weighting> read_classifier(std::string_view bytes,
                                                              const Execution& execution) {
-    Reader reader = open_file(bytes, ModelKind::classifier);
+    Reader reader = open_file(bytes, ModelKind::classifier, execution);
     Preamble preamble(reader, max_classes);
     expect(preamble.features >= 2, "it has one feature");
     for (const ClassId id : preamble.roster.ids()) {

@@ -125,11 +125,11 @@ inline std::string write_ensemble(const EnsembleState& state, bool predict_only,
             [&](std::size_t number) { return !votes.is_blank(number); },
             [&](std::size_t number) { writer.array(votes.cell(number), votes.classes()); });
     }
-    return end_file(std::move(writer));
+    return end_file(std::move(writer), execution);
 }
 
 inline EnsembleState read_ensemble(std::string_view bytes, const Execution& execution) {
-    Reader reader = open_file(bytes, ModelKind::ensemble);
+    Reader reader = open_file(bytes, ModelKind::ensemble, execution);
     Preamble preamble(reader, max_ensemble_classes);
     expect(preamble.total_rows > 0, "it has no rows");
     EnsembleState state(preamble.features, read_options(reader));

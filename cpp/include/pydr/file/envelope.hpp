@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "../detail/parallel.hpp"
 #include "bytes.hpp"
 #include "checksum.hpp"
 
@@ -23,6 +24,14 @@ inline constexpr std::string_view signature = "\x89PYDR\r\n\x1A";
 inline constexpr std::size_t header_bytes = 24;
 inline constexpr std::size_t checksum_bytes = 4;
 
+inline std::uint32_t checksum(std::string_view bytes, const Execution& execution) {
+    std::uint32_t crc = 0;
+    for_each_piece(bytes.size(), execution, [&](std::size_t first, std::size_t count) {
+        crc = crc32(bytes.substr(first, count), crc);
+    });
+    return crc;
+}
+
 inline Writer begin_file(ModelKind kind) {
     Writer writer;
     writer.array(signature.data(), signature.size());
@@ -32,9 +41,9 @@ inline Writer begin_file(ModelKind kind) {
     return writer;
 }
 
-inline std::string end_file(Writer writer) {
+inline std::string end_file(Writer writer, const Execution& execution) {
     writer.overwrite<std::uint64_t>(header_bytes - 8, writer.written().size() + checksum_bytes);
-    writer.fixed(crc32(writer.written()));
+    writer.fixed(checksum(writer.written(), execution));
     return std::move(writer).take();
 }
 
@@ -61,10 +70,11 @@ inline ModelKind read_header(std::string_view start, std::uint64_t file_size) {
 }
 
 /// Checks a whole file, and returns a reader of its contents.
-inline Reader open_file(std::string_view bytes, ModelKind wanted) {
+inline Reader open_file(std::string_view bytes, ModelKind wanted, const Execution& execution) {
     const ModelKind kind = read_header(bytes, bytes.size());
     const std::string_view covered = bytes.substr(0, bytes.size() - checksum_bytes);
-    expect(Reader(bytes.substr(covered.size())).fixed<std::uint32_t>() == crc32(covered),
+    expect(Reader(bytes.substr(covered.size())).fixed<std::uint32_t>() ==
+               checksum(covered, execution),
            "its checksum does not match");
     if (kind != wanted) {
         fail("The file holds ", kind == ModelKind::ensemble ? "an ensemble" : "a DR classifier",
