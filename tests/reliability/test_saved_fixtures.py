@@ -17,7 +17,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
-@pytest.mark.parametrize("name", ["v1-dr", "v1-dr-wide", "v1-ensemble", "v1-ensemble-predict-only"])
+@pytest.mark.parametrize("name", [path.stem for path in sorted(FIXTURES.glob("*.json"))])
 def test_a_saved_model_predicts_what_it_did(name):
     expected = json.loads((FIXTURES / f"{name}.json").read_text())
     model = pydr.load(FIXTURES / f"{name}.pydr")
