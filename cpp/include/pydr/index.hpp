@@ -51,9 +51,14 @@ public:
     /// The number of sets with `size` members.
     Int sets(std::size_t size) { return binomial(features_, size); }
 
+    /// What a member adds to a set's index, where `below` others come before it.
+    const Int& term(std::size_t position, std::size_t below) {
+        return binomial(position, below + 1);
+    }
+
     Int index(const Members& members) {
         Int index = 1;
-        for (std::size_t i = 0; i < members.size(); ++i) index += binomial(members[i], i + 1);
+        for (std::size_t i = 0; i < members.size(); ++i) index += term(members[i], i);
         return index;
     }
 
@@ -105,10 +110,76 @@ private:
     Int last_ = 1;
 };
 
+namespace detail {
+
+/// Indexes a narrow row's sets eight features at a time, from a table of their summed terms.
+class ByteIndexer {
+public:
+    static const ByteIndexer& shared() {
+        static const ByteIndexer indexer;
+        return indexer;
+    }
+
+    /// `order` is as Ranker gives it.
+    void operator()(const std::uint16_t* order, std::size_t features, std::uint64_t* output) const {
+        const std::size_t bytes = divide_up(features, 8);
+        std::uint64_t mask = 0;
+        // In each byte, the members in the mask's bytes below it.
+        std::uint64_t below = 0;
+        for (std::size_t place = 0; place + 1 < features; ++place) {
+            const unsigned feature = order[place * tile_rows];
+            mask |= std::uint64_t{1} << feature;
+            below += std::uint64_t{0x0101010101010100} << (feature & ~7U);
+            std::uint64_t index = 1;
+#pragma GCC unroll 8
+            for (std::size_t byte = 0; byte < 8; ++byte) {
+                if (byte == bytes) break;
+                index +=
+                    sums_[first_sum(byte, below >> 8 * byte & 0xFF) + (mask >> 8 * byte & 0xFF)];
+            }
+            output[place] = index;
+        }
+    }
+
+private:
+    /// Byte b can have from 0 to 8b members below it.
+    static constexpr std::size_t first_sum(std::size_t byte, std::size_t below) {
+        return (byte * (4 * byte - 3) + below) * 256;
+    }
+
+    ByteIndexer() : sums_(first_sum(8, 0)) {
+        Indexer<std::uint64_t> indexer(max_narrow_features);
+        for (std::size_t byte = 0; byte < 8; ++byte) {
+            for (std::size_t below = 0; below <= 8 * byte; ++below) {
+                std::uint64_t* sums = &sums_[first_sum(byte, below)];
+                for (unsigned bits = 1; bits < 256; ++bits) {
+                    const unsigned top = 31 - __builtin_clz(bits);
+                    const unsigned rest = bits ^ 1U << top;
+                    sums[bits] =
+                        sums[rest] + indexer.term(8 * byte + top, below + __builtin_popcount(rest));
+                }
+            }
+        }
+    }
+
+    std::vector<std::uint64_t> sums_;
+};
+
+} // namespace detail
+
 /// Writes, for each row, the index of its k largest features, for k = 1 ... N-1.
 template <class Int>
 void indices(const Matrix& rows, Int* output, const Execution& execution = {}) {
     const std::size_t features = rows.features();
+    if constexpr (std::is_same_v<Int, std::uint64_t>) {
+        if (features <= detail::max_narrow_features) {
+            return detail::for_each_order(rows, execution, [&] {
+                return [=](std::size_t row, const std::uint16_t* order) {
+                    detail::ByteIndexer::shared()(order, features, output + row * (features - 1));
+                };
+            });
+        }
+    }
     const auto caller = std::this_thread::get_id();
     detail::for_each_order(rows, execution, [&] {
         // A single row of big indices can take seconds.
