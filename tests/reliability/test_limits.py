@@ -3,16 +3,18 @@
 import gc
 import os
 import pickle
+import sys
 
 import memray
 import numpy as np
 import pytest
-from reliability.support import dr, each_kind, each_layout, ensemble, sample
+from reliability.support import dr, each_kind, each_layout, ensemble, in_child, sample
 
 import pydr
+from pydr._labels import label_array
 
 # For a full check: PYDR_LEAK_CALLS=1000000 pytest -k leak
-LEAK_CALLS = int(os.environ.get("PYDR_LEAK_CALLS", "8000"))
+LEAK_CALLS = int(os.environ.get("PYDR_LEAK_CALLS", "16000"))
 
 
 @each_kind
@@ -77,17 +79,21 @@ def test_calls_leak_nothing(new, features, tmp_path):
         lambda: new().fit(X[:6], y[:6]),
     ]
     calls = common * 12 + rare
+    rounds = LEAK_CALLS // len(calls) + 1
 
-    def kept_by(rounds, name):
-        """The blocks that these rounds allocate and never free. Caches keep a fixed number."""
-        aggregated = memray.FileFormat.AGGREGATED_ALLOCATIONS
-        with memray.Tracker(tmp_path / name, trace_python_allocators=True, file_format=aggregated):
+    def blocks_never_freed():
+        for call in calls:
+            call()
+        record, aggregated = tmp_path / "record", memray.FileFormat.AGGREGATED_ALLOCATIONS
+        with memray.Tracker(record, trace_python_allocators=True, file_format=aggregated):
             for _ in range(rounds):
                 for call in calls:
                     call()
+            label_array.cache_clear()
+            sys._clear_type_cache()
             gc.collect()
-        records = memray.FileReader(tmp_path / name).get_leaked_allocation_records()
-        return sum(record.n_allocations for record in records)
+        leaks = memray.FileReader(record).get_leaked_allocation_records()
+        return sum(leak.n_allocations for leak in leaks)
 
-    cached = kept_by(50, "few")
-    assert kept_by(LEAK_CALLS // len(calls) + 1, "many") < cached + 100
+    # Free lists keep some blocks, but the rarest call would leak one in each round.
+    assert in_child(blocks_never_freed) < 250 < rounds
