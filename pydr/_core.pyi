@@ -8,7 +8,6 @@ _Array: TypeAlias = NDArray[Any]
 _Rows: TypeAlias = _Array | tuple[_Array, ...]
 _Path: TypeAlias = str | os.PathLike[str]
 
-__file__: str
 max_features: int
 
 class Error(ValueError): ...

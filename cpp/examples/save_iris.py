@@ -5,4 +5,5 @@ from sklearn.datasets import load_iris
 from pydr import DREnsembleClassifier
 
 iris = load_iris()
-DREnsembleClassifier(random_state=0).fit(iris.data, iris.target_names[iris.target]).save("iris.pydr")
+model = DREnsembleClassifier(random_state=0).fit(iris.data, iris.target_names[iris.target])
+model.save("iris.pydr")
