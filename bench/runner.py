@@ -95,7 +95,8 @@ def flame_graph(case: Case, settings: Settings, page: Path) -> Json:
     tracked = Case(case.name, _tracked, (capture, case.measure, *case.arguments))
     [(_, record)] = run([tracked], replace(settings, traced=True))
     if "values" in record:
-        draw = [sys.executable, "-m", "memray", "flamegraph", "--no-web", "--force", "--output"]
-        subprocess.run([*draw, page, capture], check=True, stdout=subprocess.DEVNULL)
+        # A small case peaks while it makes its data, so the page lets the reader choose the span.
+        draw = [sys.executable, "-m", "memray", "flamegraph", "--temporal", "--no-web", "--force"]
+        subprocess.run([*draw, "--output", page, capture], check=True, stdout=subprocess.DEVNULL)
         capture.unlink()
     return record

@@ -6,7 +6,7 @@ import numpy as np
 
 from bench.case import Settings
 from bench.datasets import generated
-from bench.datasets.split import Array, Split
+from bench.datasets.split import Array, Split, blocks
 
 GRIDS = {15: (5, 3), 24: (6, 4), 35: (7, 5), 48: (8, 6), 63: (9, 7)}
 PIXELS = 784
@@ -51,14 +51,15 @@ def digits(settings: Settings, features: int, rows: int) -> Split:
         raise ValueError(f"{count:,} images give at most {count * len(SHIFTS):,} rows")
     X = np.empty((rows, features))
     for start, shift in zip(range(0, rows, count), SHIFTS, strict=False):
-        X[start : start + count] = ink_counts(images.X_train[: rows - start], features, shift)
-    test = slice(settings.pick(None, 2_000))
-    X_test = ink_counts(images.X_test[test], features).astype(float)
-    return Split(X, np.resize(images.y_train, rows), X_test, images.y_test[test])
+        for part in blocks(min(count, rows - start)):
+            X[start:][part] = ink_counts(images.X_train[part], features, shift)
+    y_test = images.y_test[: settings.pick(None, 2_000)]
+    parts = [ink_counts(images.X_test[part], features) for part in blocks(len(y_test))]
+    return Split(X, np.resize(images.y_train, rows), np.concatenate(parts, dtype=float), y_test)
 
 
 def headline_rows(settings: Settings) -> int:
-    return settings.pick(200_000, 4_000)
+    return settings.pick(200_000, 1_500)
 
 
 def headline(settings: Settings) -> Split:

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.datasets import load_digits
 
 from bench.case import SEED
-from bench.datasets.split import Array, Split
+from bench.datasets.split import Array, Split, blocks
 
 
 def _cut(X: Array, y: Array, rows: int) -> Split:
@@ -50,9 +50,12 @@ def digit_images(rows: int, test_rows: int) -> Split:
         step, centre = rng.uniform([2.2, 12.5], [2.8, 14.5], (256, 2)).T[:, :, None, None]
         distance = (np.arange(28)[:, None] - centre) / step - (np.arange(8) - 3.5)
         stretches = np.maximum(0, 1 - np.abs(distance)).astype(np.float32)
-        down, across = stretches[rng.integers(len(stretches), size=(2, count))]
-        images = down @ originals[chosen] @ across.transpose(0, 2, 1)
-        return (images * 15.9).astype(np.uint8), source.target[chosen]
+        picks = rng.integers(len(stretches), size=(2, count))
+        images = np.empty((count, 28, 28), np.uint8)
+        for part in blocks(count):
+            down, across = stretches[picks[:, part]]
+            images[part] = down @ originals[chosen[part]] @ across.transpose(0, 2, 1) * 15.9
+        return images, source.target[chosen]
 
     # No original serves both parts.
     train, test = np.split(np.arange(len(originals)), [1_300])

@@ -1,5 +1,6 @@
 """Labelled rows, divided into a training and a test part."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -7,10 +8,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
+from sklearn.utils import gen_batches
 
 from bench.case import SEED
 
 Array = NDArray[Any]
+
+
+def blocks(rows: int) -> Iterator[slice]:
+    """Making data in blocks keeps its scratch from dwarfing the model in a flame graph."""
+    yield from gen_batches(rows, 2_000)
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def _repeat_rows(source: Path, path: Path, size: int) -> int:
 
 def large_file(settings: Settings) -> Json:
     """`pydr predict` with each method's model of Digits-48, on a file and on a tenth of it."""
-    data = digits.digits(settings, 48, settings.pick(digits.IMAGES, 2_000))
+    data = digits.digits(settings, 48, settings.pick(digits.IMAGES, 500))
     size = settings.pick(10**9, 10**7)
     with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
         train, test, whole, tenth = (

@@ -38,7 +38,7 @@ def grid(settings: Settings) -> list[tuple[str, int, int]]:
 
 def batch_rows(settings: Settings) -> int:
     """The size of the large batch in the table of operations."""
-    return settings.pick(100_000, 2_000)
+    return settings.pick(100_000, 800)
 
 
 class Learner:
