@@ -63,7 +63,8 @@ def contenders(settings: Settings, data: Split, *names: str) -> dict[str, Fitted
 
 def untrained_mlp(data: Split) -> Any:
     """An MLP after one pass over a few rows. It classifies as fast as a trained one."""
-    few = np.union1d(np.unique(data.y_train, return_index=True)[1], np.arange(200))
+    first_of_each_class = np.unique(data.y_train, return_index=True)[1]
+    few = np.union1d(first_of_each_class, np.arange(min(200, len(data.y_train))))
     model = today.make("MLP").set_params(mlpclassifier__max_iter=1)
     return model.fit(data.X_train[few], data.y_train[few])
 
