@@ -74,7 +74,7 @@ def _run(cases: Sequence[Case], settings: Settings, at_once: int) -> Iterator[tu
 def run(cases: Sequence[Case], settings: Settings) -> Iterator[tuple[Case, Json]]:
     """Yield each case with its record as it ends: the untimed on all cores, then the timed."""
     os.environ.update(ONE_THREAD)
-    # The largest untimed cases need about 4 GB each.
+    # The largest untimed cases need up to 6 GB each.
     at_once = settings.workers or max(1, min(machine.cores(), machine.memory() // 6_000_000_000))
     yield from _run([case for case in cases if not case.timed], settings, at_once)
     yield from _run([case for case in cases if case.timed], settings, 1)

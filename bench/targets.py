@@ -189,10 +189,11 @@ TARGETS: dict[str, list[Target]] = {
         Target("Classifying, speed-up with two threads",
                "dr/threads", _threads["classify"], "≥", 1.7),
         Target("RSS of the model over the bound", "dr/memory/digits-48", _at_rest, "≤", 1),
-        *(Target(f"The same on random rows, N = {n}", f"dr/memory/random-{n}", _at_rest, "≤", 3)
+        *(Target(f"RSS over the bound on random rows, N = {n}",
+                 f"dr/memory/random-{n}", _at_rest, "≤", 3)
           for n in (48, 100, 784)),
         Target("Model file over the bound", "dr/memory/digits-48", _file, "≤", 0.5),
-        Target("The same at its worst, on any rows measured", "dr/memory space", _file, "≤", 3),
+        Target("Model file over the bound, on the worst rows", "dr/memory space", _file, "≤", 3),
     ],
     "DREnsembleClassifier": [
         Target("Mean accuracy on the 24 tables", "tables", _mean_accuracy, "≥", 0.875, False),

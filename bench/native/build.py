@@ -8,7 +8,10 @@ from pathlib import Path
 import pydr
 from bench.case import Absent, Settings
 
-FLAGS = ("-std=c++17", "-O3", "-pthread", "-shared", "-fPIC", "-fvisibility=hidden")
+FLAGS = (
+    *("-std=c++17", "-O3", "-ffp-contract=off", "-pthread"),  # As the CMake target has them.
+    *("-shared", "-fPIC", "-fvisibility=hidden"),
+)
 
 
 def driver(settings: Settings) -> Path:

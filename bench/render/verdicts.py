@@ -49,10 +49,10 @@ def blocks(results: Results) -> Iterator[Block]:
         "the last column are for one row."
     )
     if missed := [
-        f"- {table.title}. {label}: {figure}, against {goal}."
+        f"- {table.title}: {cells[0]}"
         for table in found
-        for label, figure, goal, verdict, _ in table.rows
-        if verdict == MISSED
+        for cells in table.rows
+        if cells[3] == MISSED
     ]:
         yield "\n".join(["These are missed:", "", *missed])
     yield from found
