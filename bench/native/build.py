@@ -9,7 +9,7 @@ import pydr
 from bench.case import Absent, Settings
 
 FLAGS = (
-    *("-std=c++17", "-O3", "-ffp-contract=off", "-pthread"),  # As the CMake target has them.
+    *("-std=c++17", "-O3", "-ffp-contract=off", "-pthread"),  # As the extension is built.
     *("-shared", "-fPIC", "-fvisibility=hidden"),
 )
 
