@@ -35,8 +35,13 @@ def check_order(X: Any, description: _core.Description) -> None:
         )
 
 
+def listed(X: Any) -> list[Any]:
+    # Iterating over a pandas index takes ten times as long.
+    return X.columns.tolist() if hasattr(X.columns, "tolist") else list(X.columns)
+
+
 def _labels(X: Any) -> list[str]:
-    return [str(label) for label in list(X.columns)]
+    return [str(label) for label in listed(X)]
 
 
 def _positions(count: int) -> list[str]:

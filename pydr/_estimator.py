@@ -128,7 +128,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Generic[Model]):
             return plain
         if not hasattr(X, "columns"):
             X = as_rows(X, self)
-        elif names is not None and list(X.columns) == names.tolist():
+        elif names is not None and _columns.listed(X) == names.tolist():
             return as_rows(X, self)
         validate_data(self, X, reset=False, skip_check_array=True)
         if hasattr(X, "columns"):

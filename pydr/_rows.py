@@ -49,14 +49,12 @@ def as_rows(X: Any, estimator: Any = None, min_rows: int = 0) -> Rows:
 
 
 def _frame_rows(X: Any) -> Rows | None:
-    """The numbers of a pandas or Polars frame whose columns have one plain type."""
+    """The numbers of a pandas or Polars frame whose columns have plain types."""
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas and isinstance(X, pandas.DataFrame) and X.size > 0:
         dtypes = set(X.dtypes.array)
         if not dtypes <= _NATIVE:
             return _nullable_rows(X, {dtype.kind for dtype in dtypes})
-        if len(dtypes) > 1:
-            return None
         # A frame made from one array gives it back without a copy.
         if len(X) < _MIN_ROWS_FOR_COLUMNS or np.may_share_memory(
             X.iloc[:2].values, X.iloc[:2].values
@@ -69,9 +67,10 @@ def _frame_rows(X: Any) -> Rows | None:
     else:
         return None
     dtypes = {column.dtype if column.ndim == 1 else None for column in columns}
-    if len(dtypes) != 1 or not dtypes <= _NATIVE:
+    if not dtypes or not dtypes <= _NATIVE:
         return None
-    return tuple(map(np.ascontiguousarray, columns))
+    common = np.result_type(*dtypes)
+    return tuple(np.ascontiguousarray(column, common) for column in columns)
 
 
 def _nullable_rows(frame: Any, kinds: set[str]) -> Array | None:

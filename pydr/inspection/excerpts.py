@@ -81,7 +81,7 @@ def score_parts(explanation: Json, count: int) -> list[tuple[str, float]]:
     ]
     if rest := contributions[count:]:
         parts.append((counted(len(rest), "other feature"), sum(e["points"] for e in rest)))
-    return [*parts, ("base (a typical row)", explanation["base"])]
+    return [*parts, ("base (random rows)", explanation["base"])]
 
 
 def _value(value: float | str | None) -> str:

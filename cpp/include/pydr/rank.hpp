@@ -51,6 +51,10 @@ public:
         load_tile(
             rows_, count, [first](std::size_t lane) { return first + lane; }, features,
             [](std::size_t feature) { return feature; }, tile_.data(), tile_rows);
+        for (std::size_t row = first + count;
+             row < std::min(first + count + tile_rows, rows_.rows()); ++row) {
+            prefetch_row(rows_, row, 0, features - 1);
+        }
         const unsigned unsure = kernel().sort_tile({tile_.data(), features, network_.data(),
                                                     network_.size(), exact_below_, order_.data()});
         for (std::size_t lane = 0; unsure != 0 && lane < count; ++lane) {

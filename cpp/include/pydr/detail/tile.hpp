@@ -12,6 +12,18 @@ namespace pydr::detail {
 
 inline constexpr std::size_t tile_rows = 8;
 
+/// Starts to fetch a row's features from `first` to `last`, if they lie side by side.
+inline void prefetch_row(const Matrix& matrix, std::size_t row, std::size_t first,
+                         std::size_t last) {
+    if (matrix.feature_stride() <= 0 || matrix.feature_stride() > 8) return;
+    const char* start = matrix.address(row, first);
+    const std::ptrdiff_t bytes = matrix.address(row, last) - start;
+    // The processor follows a longer run by itself.
+    for (std::ptrdiff_t next = 0; next < std::min<std::ptrdiff_t>(bytes, 1024); next += 64)
+        __builtin_prefetch(start + next);
+    __builtin_prefetch(start + bytes);
+}
+
 /// Writes `tile[i * stride + lane]` for `features` columns, the i-th of which is `column(i)`, and
 /// for `rows` rows, the one in each lane being `row(lane)`. Lanes past them keep what they held.
 template <class Row, class Column>

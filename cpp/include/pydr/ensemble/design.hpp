@@ -28,7 +28,9 @@ inline constexpr Schedule trial_schedule = {10, 3};
 
 inline std::size_t default_views(std::uint64_t rows, std::size_t features, std::size_t classes) {
     // Few rows cost little, and gain most from the smoothing of many views.
-    const std::size_t usual = rows < 30'000 && classes < 16 ? 128 : 64;
+    const std::size_t usual = rows < 5'000 && classes < 8     ? 256
+                              : rows < 30'000 && classes < 16 ? 128
+                                                              : 64;
     // Wide rows need more views to see most of their features.
     const std::size_t covering = features > 400 ? 256 : features > 100 ? 128 : 0;
     return std::max(usual, classes <= 64 ? covering : covering / 2);
@@ -41,7 +43,7 @@ inline std::size_t default_view_size(std::size_t views, std::size_t classes) {
 }
 
 inline std::size_t default_epochs(std::uint64_t rows) {
-    return rows < 50'000 ? 8 : rows < 1'000'000 ? 5 : 3;
+    return rows < 25'000 ? 8 : rows < 1'000'000 ? 5 : 3;
 }
 
 /// The rows that trials can afford, where many views or classes make each dear.
@@ -54,7 +56,7 @@ inline std::size_t trial_rows(std::size_t lookups, std::size_t classes) {
 /// Breeds the population down to `views`, keeping more of each generation than of the last.
 inline void choose_views(Population& population, Trials& trials, std::size_t views,
                          std::size_t rows, Random& random) {
-    const int generations = rows < 300 ? 2 : 5;
+    const int generations = rows < 300 ? 1 : 5;
     const double trust = std::min(1.0, std::sqrt(static_cast<double>(rows) / 2000));
     for (int generation = 1; generation <= generations; ++generation) {
         const Views tried = population.views();
@@ -76,7 +78,9 @@ inline Calibration choose_step(const Views& views, Trials& trials, Schedule& sch
         schedule.step *= factor;
         return true;
     };
-    improves(improves(1.0 / 3) ? 1.0 / 3 : 3);
+    int cuts = 0;
+    while (cuts < 3 && improves(1.0 / 3)) ++cuts;
+    if (cuts == 0) improves(3);
     return best;
 }
 
@@ -118,6 +122,11 @@ inline Design design(const Examples& examples, const RowList& rows, const Ensemb
     Calibration calibration =
         choose_step(chosen.views, trials, chosen.schedule, Random(random.next()));
     if (saw_most) chosen.calibration = std::move(calibration);
+    // Rows that wanted a small step are noisy, so more passes must not fit them any harder.
+    if (chosen.schedule.step < trial_schedule.step) {
+        chosen.schedule.step *=
+            static_cast<double>(chosen.schedule.epochs) / static_cast<double>(epochs);
+    }
     chosen.schedule.epochs = epochs;
     return chosen;
 }

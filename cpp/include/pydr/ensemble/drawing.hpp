@@ -27,7 +27,7 @@ struct Style {
     };
     enum class Columns : std::uint8_t {
         any,
-        /// Three, several times each, which gives finer thresholds on them.
+        /// One to five, several times each, which gives finer thresholds on them.
         few,
         /// Evenly spaced, which suits curves.
         window,
@@ -47,7 +47,7 @@ struct Style {
 inline const std::array<Style, 8> styles = {{
     {Style::Values::mirrored, Style::Columns::any, 1.0, 0, 0.2},
     {Style::Values::mirrored, Style::Columns::any, 0.2, 1, 0.3},
-    {Style::Values::mirrored, Style::Columns::few, 0.7, 0.5, 0.1},
+    {Style::Values::mirrored, Style::Columns::few, 0.7, 0.5, 0.2},
     {Style::Values::scaled, Style::Columns::any, 0.2, 0, 0.1},
     {Style::Values::scaled, Style::Columns::any, 0.2, 1, 0.1},
     {Style::Values::scaled, Style::Columns::window, 0.3, 0, 0.1},
@@ -176,7 +176,8 @@ private:
     }
 
     Features scattered(const Style& style) {
-        const std::size_t drawn = style.columns == Style::Columns::few ? 3 : size_;
+        const std::size_t drawn =
+            style.columns == Style::Columns::few ? 1 + random_.below(5) : size_;
         Features chosen;
         while (chosen.size() < std::min(drawn, size_)) {
             std::size_t feature = any_feature();

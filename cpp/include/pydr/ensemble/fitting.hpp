@@ -65,7 +65,7 @@ inline Outlook stream_outlook(const EnsembleState& state) {
     const auto seen = static_cast<std::size_t>(
         std::count_if(rows.begin(), rows.end(), [](auto count) { return count > 0; }));
     return {std::max<std::uint64_t>(state.total_rows, 100'000),
-            state.total_rows < 200 || seen < 2 || 2 * seen < rows.size()};
+            state.total_rows < 100 || seen < 2 || 2 * seen < rows.size()};
 }
 
 /// `state` is new. With `begins_stream`, it is designed for many more rows than these.

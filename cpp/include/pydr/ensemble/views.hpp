@@ -115,6 +115,10 @@ public:
                         [&](std::size_t i) { return features[i]; }, tile + (place - group),
                         group_rows);
                 }
+                for (std::size_t place = end; place < std::min(end + group_rows, first + count);
+                     ++place) {
+                    prefetch_row(rows, row(place), features[0], features[width - 1]);
+                }
                 kernel().scale_tile({tile, views_.sources_.data() + start, places + start, taken,
                                      values(start) + group, stride_});
             }

@@ -7,7 +7,8 @@ void add_weights(const CellJob& job, const Weight* table, std::size_t rows, Weig
     }
     using Weights = Vector<Weight, Chunk>;
     constexpr std::size_t together = 4;
-    const auto [cells, levels, stride, width] = job;
+    const auto [cells, levels, stride, any_width] = job;
+    const std::size_t width = Chunk < lanes<Weight> ? Chunk : any_width;
     for (std::size_t row = 0; row < rows; row += together) {
         for (std::size_t column = 0; column < width; column += Chunk) {
             Weights totals[together];
@@ -30,8 +31,11 @@ void add_weights(const CellJob& job, const Weight* table, std::size_t rows, Weig
 }
 
 /// Within 4%, which a step size can spare, and the same on every processor.
-[[gnu::always_inline]] inline float rough_inverse_root(float positive) {
-    return bits_as<float>(0x5F376000U - (bits_as<std::uint32_t>(positive) >> 1));
+template <std::size_t Lanes>
+[[gnu::always_inline]] inline Vector<float, Lanes>
+rough_inverse_root(Vector<float, Lanes> positive) {
+    return bits_as<Vector<float, Lanes>>(0x5F376000U -
+                                         (bits_as<Vector<std::uint32_t, Lanes>>(positive) >> 1));
 }
 
 template <std::size_t Chunk = lanes<Weight>>
@@ -43,22 +47,30 @@ void correct_weights(const CellJob& job, Weight* table, const Correction* correc
         }
     }
     using Weights = Vector<Weight, Chunk>;
-    const auto [cells, levels, stride, width] = job;
+    const auto [cells, levels, stride, any_width] = job;
+    const std::size_t width = Chunk < lanes<Weight> ? Chunk : any_width;
+    using Steps = Vector<float, Chunk>;
+    const std::size_t last = width - Chunk;
+    Weights last_lane = {};
+    last_lane[Chunk - 1] = ~Weight{0};
     for (const Correction* next = corrections; next != corrections + count; ++next) {
-        const auto [row, squared_norm] = *next;
+        const std::size_t row = next->row;
+        const Steps norms = next->squared_norm - Steps{};
         const float* step = steps + row * width;
         for (std::size_t level = 0; level < levels; ++level) {
             Weight* cell = table + cells[level * stride + row] * width;
-            const float seen = load<float>(cell + width - 1) + squared_norm;
-            const float rate = rough_inverse_root(seen + 1);
-            std::size_t column = 0;
-            do {
-                const auto change = __builtin_convertvector(
-                    load<Vector<float, Chunk>>(step + column) * rate, Vector<std::int32_t, Chunk>);
-                store(cell + column, load<Weights>(cell + column) + bits_as<Weights>(change));
-                column += Chunk;
-            } while (Chunk == lanes<Weight> && column < width);
-            store(cell + width - 1, seen);
+            const Steps seen = (load<float>(cell + width - 1) - Steps{}) + norms;
+            const Steps rate = rough_inverse_root<Chunk>(seen + 1);
+            const auto corrected = [&](std::size_t column) __attribute__((always_inline)) {
+                const auto change = __builtin_convertvector(load<Steps>(step + column) * rate,
+                                                            Vector<std::int32_t, Chunk>);
+                return load<Weights>(cell + column) + bits_as<Weights>(change);
+            };
+            for (std::size_t column = 0; column < last; column += Chunk)
+                store(cell + column, corrected(column));
+            // One store, since the next row may load the cell at once, and two would stall that.
+            store(cell + last,
+                  (corrected(last) & ~last_lane) | (last_lane & bits_as<Weights>(seen)));
         }
     }
 }
