@@ -8,7 +8,7 @@
 
 [[gnu::noinline]] void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
     auto& left = tests::allocations_until_failure;
-    if (left.load(std::memory_order_relaxed) > 0 && --left == 0) return nullptr;
+    if (left.load(std::memory_order_relaxed) > 0 && left.fetch_sub(1) == 1) return nullptr;
     return std::malloc(bytes > 0 ? bytes : 1);
 }
 

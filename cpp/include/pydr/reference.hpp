@@ -31,9 +31,12 @@ public:
 
         std::vector<std::uint64_t> positions(rows.rows() * levels());
         find_positions(rows, positions.data(), execution);
-        for (std::size_t cell = 0; cell < positions.size(); ++cell) {
-            positions[cell] += ids[targets.codes[cell / levels()]] * words_ * 64;
-            vectors_[positions[cell] / 64] |= std::uint64_t{1} << positions[cell] % 64;
+        for (std::size_t row = 0; row < rows.rows(); ++row) {
+            for (std::size_t k = 0; k < levels(); ++k) {
+                std::uint64_t& position = positions[row * levels() + k];
+                position += ids[targets.codes[row]] * words_ * 64;
+                vectors_[position / 64] |= std::uint64_t{1} << position % 64;
+            }
         }
         count_repeats(positions);
     }
