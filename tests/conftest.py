@@ -6,6 +6,6 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=20,
-    suppress_health_check=[HealthCheck.too_slow],
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

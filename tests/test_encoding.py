@@ -16,7 +16,8 @@ BOUNDARIES = [2, 3, 16, 17, 64, 65, 67, 68, 128, 129, 131, 132, 257]
 @given(data=st.data())
 def test_any_values_rank_as_plain_sorting_does(dtype, data):
     shape = st.tuples(st.integers(1, 10), st.integers(2, 40))
-    X = data.draw(arrays("d" if dtype == "g" else dtype, shape)).astype(dtype)
+    X = data.draw(arrays({"g": "d", "e": "H"}.get(dtype, dtype), shape))
+    X = X.view(dtype) if dtype == "e" else X.astype(dtype)
     assert encoding.rank(X).tolist() == [naive.rank(row) for row in X]
 
 

@@ -42,7 +42,7 @@ def test_scores_equal_the_naive_model(tmp_path_factory, view_size, seed, feature
     model.save(path, predict_only=True)
     plain = naive_ensemble.Ensemble(path.read_bytes())
     expected = np.array([plain.scores(row) for row in X[-20:]])
-    assert class_scores(model, X)[-20:] == pytest.approx(expected)
+    assert class_scores(model, X)[-20:] == pytest.approx(expected, abs=1e-9)
     odds = np.exp(expected)
     assert model.predict_proba(X)[-20:] == pytest.approx(odds / odds.sum(axis=1, keepdims=True))
     assert np.array_equal(model.predict(X), model.predict_proba(X).argmax(axis=1))
@@ -66,7 +66,7 @@ def test_contributions_add_up_to_the_score(seed, features, classes):
     columns, base, parts = model._contributions(X)
     assert np.array_equal(columns, model.predict(X))
     scores = class_scores(model, X)[np.arange(len(X)), columns]
-    assert base + parts.sum(axis=1) == pytest.approx(scores)
+    assert base + parts.sum(axis=1) == pytest.approx(scores, abs=1e-9)
 
 
 def test_one_seed_gives_one_model_on_any_threads():

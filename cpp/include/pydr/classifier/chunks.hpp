@@ -33,6 +33,12 @@ public:
                 keyed_.fill(ranker, first_ + first, count, first);
             };
         });
+        // A level of few rows has no later ones to fetch while it waits, so fetch all levels now.
+        for (std::size_t k = 1; size_ <= tile_rows && k < model_.levels.size(); ++k) {
+            for (std::size_t row = 0; row < size_; ++row) {
+                HashTable::prefetch(model_.levels[k].table.home(keyed_.keys(k)[row]));
+            }
+        }
         return true;
     }
 

@@ -38,8 +38,10 @@ public:
 
 private:
     static constexpr double least_growth = 0.3;
-    static constexpr double most_growth = 7;
-    static constexpr double rest_load = 0.68;
+    static constexpr double largest_step = 8;
+    /// A table that ends up full takes twice as long to fill.
+    static constexpr double margin = 1.1;
+    static constexpr double rest_load = 0.7;
 
     void add_chunk(const Execution& execution) {
         if (model_.is_wide()) {
@@ -95,10 +97,12 @@ private:
         const auto all = static_cast<double>(known_rows_ + rows_);
         const auto forecast = [&](std::size_t k) {
             const double seen = std::max(1.0, before + static_cast<double>(progress_[k]));
-            const double growth = std::min(all / seen - 1, most_growth);
-            forecast_large_growth_ |= growth > least_growth;
+            forecast_large_growth_ |= all / seen > 1 + least_growth;
+            // The odd step comes first, so that the last move copies only a small table.
+            double step = all / seen;
+            while (step > largest_step + 0.5) step /= largest_step;
             const auto sets = static_cast<double>(model_.levels[k].table.size());
-            return static_cast<std::size_t>(sets * (1 + growth)) + 1;
+            return static_cast<std::size_t>(sets * (1 + (step - 1) * margin)) + 1;
         };
         model_.levels.resize(forecast, least_growth, execution);
     }

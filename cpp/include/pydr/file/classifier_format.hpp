@@ -176,7 +176,7 @@ inline void read_narrow(Reader& reader, ClassifierState& state, const Execution&
     }
     for (std::atomic<bool> full{true}; full.exchange(false);) {
         for (std::size_t k = 1; k < levels.size(); ++k) levels[k].clear();
-        levels.resize([&](std::size_t k) { return sets[k] + sets[k] / 6; }, 0, execution);
+        levels.resize([&](std::size_t k) { return sets[k] + sets[k] / 10; }, 0, execution);
         parallel_for(levels.size() - 1, steps, execution, [&](std::size_t task) {
             const std::size_t k = task + 1;
             if (!read_narrow_level(Reader(sections[k]), sets[k], k, state)) full = true;

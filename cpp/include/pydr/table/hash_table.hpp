@@ -27,7 +27,7 @@ struct Place {
 
 class HashTable {
 public:
-    static constexpr double max_load = 0.85;
+    static constexpr double max_load = 0.8;
 
     HashTable() = default;
 

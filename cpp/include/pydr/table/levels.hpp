@@ -112,7 +112,7 @@ private:
     static constexpr std::size_t max_sets = 3'500'000'000;
     static constexpr std::size_t usual_tail = 48;
     static constexpr std::size_t small_block = std::size_t{1} << 16;
-    static constexpr double spare_at_rest = 0.15;
+    static constexpr double spare_at_rest = 0.1;
 
     bool move_into(std::vector<HashTable>& tables, const Execution& execution) {
         std::size_t length = 0;
