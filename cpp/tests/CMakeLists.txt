@@ -2,6 +2,8 @@ if(PYDR_SANITIZE)
     add_compile_options(-O1 -g1 -fsanitize=${PYDR_SANITIZE} -fno-sanitize-recover=all
         -D_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=${PYDR_SANITIZE})
+    # Instrumented code misleads this warning inside std::variant. The release build keeps it.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 link_libraries(pydr::pydr pydr_boost)
 
