@@ -101,10 +101,11 @@ def test_probabilities_come_close_to_the_true_ones(rows, excess):
     assert log_loss(y, model.predict_proba(X)) < log_loss(y, true) + excess
 
 
-def test_labels_that_are_noise_get_even_odds():
+@pytest.mark.parametrize("features", [10, 3000])
+def test_labels_that_are_noise_get_even_odds(features):
     rng = np.random.default_rng(0)
-    model = new().fit(rng.normal(size=(400, 10)), rng.integers(0, 2, 400))
-    assert np.abs(model.predict_proba(rng.normal(size=(1000, 10))) - 0.5).mean() < 0.08
+    model = new().fit(rng.normal(size=(400, features)), rng.integers(0, 2, 400))
+    assert np.abs(model.predict_proba(rng.normal(size=(500, features))) - 0.5).mean() < 0.08
 
 
 def test_rows_sorted_by_class_train_as_well():

@@ -20,7 +20,7 @@ public:
     static std::size_t block_rows(const Views& views, const Votes& votes, std::size_t rows,
                                   std::size_t threads) {
         const std::size_t row_bytes = views.sources().size() * sizeof(Value) + 6 * width_for(votes);
-        const auto most = std::clamp<std::size_t>((512 << 10) / row_bytes, 256, 2048);
+        const auto most = std::clamp<std::size_t>((512 << 10) / row_bytes, 128, 2048);
         // Equal blocks, and as many for each thread.
         return rows == 0 ? 1 : divide_up(rows, round_up(divide_up(rows, most), threads));
     }

@@ -1,15 +1,15 @@
-// The defaults: how large an ensemble the data wants, which views, and how to train them.
+// Chooses an ensemble's views, step and calibration, by trials on a sample of the rows.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "breeding.hpp"
+#include "defaults.hpp"
 #include "options.hpp"
 #include "trials.hpp"
 
@@ -22,113 +22,113 @@ struct Design {
     std::optional<Calibration> calibration;
 };
 
-/// What the defaults keep a model to: about 100 MB.
-inline constexpr std::size_t usual_weights = std::size_t{1} << 24;
-inline constexpr Schedule trial_schedule = {10, 3};
-
-inline std::size_t default_views(std::uint64_t rows, std::size_t features, std::size_t classes) {
-    // Few rows cost little, and gain most from the smoothing of many views.
-    const std::size_t usual = rows < 5'000 && classes < 8     ? 256
-                              : rows < 30'000 && classes < 16 ? 128
-                                                              : 64;
-    // Wide rows need more views to see most of their features.
-    const std::size_t covering = features > 400 ? 256 : features > 100 ? 128 : 0;
-    return std::max(usual, classes <= 64 ? covering : covering / 2);
-}
-
-inline std::size_t default_view_size(std::size_t views, std::size_t classes) {
-    std::size_t size = 12;
-    while (size > 6 && (views * classes << size) > usual_weights) --size;
-    return size;
-}
-
-inline std::size_t default_epochs(std::uint64_t rows) {
-    return rows < 25'000 ? 8 : rows < 1'000'000 ? 5 : 3;
-}
-
-/// The rows that trials can afford, where many views or classes make each dear.
-inline std::size_t trial_rows(std::size_t lookups, std::size_t classes) {
-    constexpr std::size_t usual_lines = 1408;
-    const std::size_t cache_lines = lookups * divide_up(classes + 1, 16);
-    return 12'000 * usual_lines / std::max(usual_lines, cache_lines);
-}
-
-/// Breeds the population down to `views`, keeping more of each generation than of the last.
-inline void choose_views(Population& population, Trials& trials, std::size_t views,
-                         std::size_t rows, Random& random) {
-    const int generations = rows < 300 ? 1 : 5;
-    const double trust = std::min(1.0, std::sqrt(static_cast<double>(rows) / 2000));
-    for (int generation = 1; generation <= generations; ++generation) {
-        const Views tried = population.views();
-        std::vector<double> worth(tried.count());
-        trials(tried, trial_schedule, Random(random.next()), &worth);
-        const double kept = 0.2 + 0.6 * generation / generations;
-        population.breed(worth, generation < generations ? tried.count() : views, kept, trust);
-    }
-}
-
-/// Tries smaller steps while they do better, which is early stopping, or else a larger one.
-inline Calibration choose_step(const Views& views, Trials& trials, Schedule& schedule,
-                               const Random& folds) {
-    Calibration best = trials(views, schedule, folds);
-    const auto improves = [&](double factor) {
-        Calibration tried = trials(views, {schedule.step * factor, schedule.epochs}, folds);
-        if (tried.loss >= best.loss) return false;
-        best = std::move(tried);
-        schedule.step *= factor;
-        return true;
-    };
-    int cuts = 0;
-    while (cuts < 3 && improves(1.0 / 3)) ++cuts;
-    if (cuts == 0) improves(3);
-    return best;
-}
-
-/// `rows` is in random order.
-inline Design design(const Examples& examples, const RowList& rows, const EnsembleOptions& options,
-                     Outlook outlook, Random& random, const Execution& execution) {
-    const std::size_t classes = examples.classes;
-    const std::size_t views = options.views != 0
-                                  ? options.views
-                                  : default_views(outlook.rows, examples.rows.features(), classes);
-    const std::size_t size =
-        options.view_size != 0 ? options.view_size : default_view_size(views, classes);
-    check_table_size(views, size, classes);
-    const std::size_t epochs = default_epochs(outlook.rows);
-    const ColumnStudy study(examples, rows, outlook, execution);
-
-    // A small ensemble is the best of a larger one.
-    const std::size_t candidates =
-        std::max(views, std::min({3 * views, std::size_t{48}, usual_weights / classes >> size}));
-    const std::size_t affordable = trial_rows(candidates * (size - 1), classes);
-    const bool tries = !outlook.open_ended && classes > 1 && rows.size() >= 12 &&
-                       affordable >= std::min(rows.size(), 10 * classes);
-    if (!tries) {
-        const Population untried(study, examples.rows, rows, views, size, outlook.open_ended,
-                                 random);
-        return {untried.views(), {2 * trial_schedule.step, epochs}, std::nullopt};
+class Designer {
+public:
+    Designer(const Examples& examples, const EnsembleOptions& options, Outlook outlook,
+             Random& random, const Execution& execution)
+        : examples_(examples), outlook_(outlook), random_(random), execution_(execution),
+          views_(options.views != 0
+                     ? options.views
+                     : default_views(outlook.rows, examples.rows.features(), examples.classes)),
+          size_(options.view_size != 0 ? options.view_size
+                                       : default_view_size(views_, examples.classes)),
+          // A small ensemble is the best of a larger one.
+          candidates_(std::max(views_, std::min({3 * views_, std::size_t{48},
+                                                 usual_weights / examples.classes >> size_}))),
+          affordable_(trial_rows(candidates_ * (size_ - 1), examples.classes)),
+          trials_(examples, divide_up(affordable_, 6), execution) {
+        check_table_size(views_, size_, examples.classes);
     }
 
-    const RowList sample(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(
-                                                          std::min(rows.size(), affordable)));
-    Trials trials(examples, sample, divide_up(affordable, 6), execution);
-    Population population(study, examples.rows, sample, candidates, size, false, random);
-    choose_views(population, trials, views, sample.size(), random);
+    /// `rows` is in random order.
+    Design operator()(const RowList& rows) {
+        const std::size_t epochs = default_epochs(outlook_.rows);
+        const ColumnStudy study(examples_, rows, outlook_, execution_);
+        const std::size_t classes = examples_.classes;
+        if (outlook_.open_ended || classes < 2 || rows.size() < 12 ||
+            affordable_ < std::min(rows.size(), 10 * classes)) {
+            const Population untried(study, examples_.rows, rows, views_, size_,
+                                     outlook_.open_ended, random_);
+            return {untried.views(), {2 * brief.step, epochs}, std::nullopt};
+        }
 
-    const bool saw_most = 2 * sample.size() >= outlook.rows;
-    Design chosen{population.views(),
-                  {trial_schedule.step, saw_most ? epochs : trial_schedule.epochs},
-                  std::nullopt};
-    Calibration calibration =
-        choose_step(chosen.views, trials, chosen.schedule, Random(random.next()));
-    if (saw_most) chosen.calibration = std::move(calibration);
-    // Rows that wanted a small step are noisy, so more passes must not fit them any harder.
-    if (chosen.schedule.step < trial_schedule.step) {
-        chosen.schedule.step *=
-            static_cast<double>(chosen.schedule.epochs) / static_cast<double>(epochs);
+        const RowList sample(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(
+                                                              std::min(rows.size(), affordable_)));
+        const bool saw_most = 2 * sample.size() >= outlook_.rows;
+        Design chosen{choose_views(study, sample),
+                      {brief.step, saw_most ? epochs : brief.epochs},
+                      std::nullopt};
+        Schedule& schedule = chosen.schedule;
+        Calibration calibration = choose_step(chosen.views, sample, schedule);
+        if (saw_most) chosen.calibration = checked(std::move(calibration), sample, schedule);
+        // Rows that wanted a small step are noisy, so more passes must not fit them any harder.
+        if (schedule.step < brief.step)
+            schedule.step *= static_cast<double>(schedule.epochs) / static_cast<double>(epochs);
+        schedule.epochs = epochs;
+        return chosen;
     }
-    chosen.schedule.epochs = epochs;
-    return chosen;
-}
+
+private:
+    static constexpr Schedule brief = {10, 3};
+
+    /// Breeds the candidates down to the views, keeping more of each generation than of the last.
+    Views choose_views(const ColumnStudy& study, const RowList& sample) {
+        Population population(study, examples_.rows, sample, candidates_, size_, false, random_);
+        const int generations = sample.size() < 300 ? 1 : 5;
+        const double trust = std::min(1.0, std::sqrt(static_cast<double>(sample.size()) / 2000));
+        for (int generation = 1; generation <= generations; ++generation) {
+            std::vector<double> worth(candidates_);
+            trials_.cross_validate(population.views(), brief, sample, Random(random_.next()),
+                                   &worth);
+            const double kept = 0.2 + 0.6 * generation / generations;
+            population.breed(worth, generation < generations ? candidates_ : views_, kept, trust);
+        }
+        return population.views();
+    }
+
+    /// Tries smaller steps while they do better, which is early stopping, or else a larger one.
+    Calibration choose_step(const Views& views, const RowList& sample, Schedule& schedule) {
+        const Random folds(random_.next());
+        Calibration best = trials_.cross_validate(views, schedule, sample, folds);
+        const auto improves = [&](double factor) {
+            Calibration tried = trials_.cross_validate(
+                views, {schedule.step * factor, schedule.epochs}, sample, folds);
+            if (tried.loss >= best.loss) return false;
+            best = std::move(tried);
+            schedule.step *= factor;
+            return true;
+        };
+        int cuts = 0;
+        while (cuts < 3 && improves(1.0 / 3)) ++cuts;
+        if (cuts == 0) improves(3);
+        return best;
+    }
+
+    /// Among many features, some suit any few rows by chance, so trials on the rows that chose the
+    /// views look too good. Then views are chosen again, without the rows that judge them.
+    Calibration checked(Calibration calibration, const RowList& sample, Schedule schedule) {
+        const std::size_t features = examples_.rows.features();
+        if (features < 40 || sample.size() >= 5 * features) return calibration;
+        HeldOut judged(examples_.classes);
+        for (std::size_t number = 0; number < Fold::count && judged.size() < 150; ++number) {
+            Fold fold(sample, number);
+            const ColumnStudy study(examples_, fold.learnt, outlook_, execution_);
+            const Views views = choose_views(study, fold.learnt);
+            judged.append(trials_.hold_out(views, schedule, std::move(fold), random_));
+        }
+        Calibration honest = judged.calibrate();
+        return honest.sharpness < calibration.sharpness ? honest : calibration;
+    }
+
+    const Examples& examples_;
+    Outlook outlook_;
+    Random& random_;
+    const Execution& execution_;
+    std::size_t views_;
+    std::size_t size_;
+    std::size_t candidates_;
+    std::size_t affordable_;
+    Trials trials_;
+};
 
 } // namespace pydr::detail

@@ -47,7 +47,9 @@ inline void finish(EnsembleState& state, const Calibration& calibration, const M
                    const RowList& order, const Execution& execution) {
     state.sharpness = {calibration.sharpness};
     for (std::size_t column = 0; column < calibration.biases.size(); ++column) {
-        state.weights.add_bias(column, calibration.biases[column] / calibration.sharpness);
+        // Sums of weights wrap at 512 logits.
+        state.weights.add_bias(
+            column, std::clamp(calibration.biases[column] / calibration.sharpness, -100.0, 100.0));
     }
     state.votes.round_all(state.weights, 1, execution.threads);
     const std::size_t explained = std::min(order.size(), influence_rows);
@@ -83,7 +85,7 @@ inline void fit(EnsembleState& state, const Matrix& rows, const Targets& targets
     count_rows(state, examples, order.data(), order.size());
 
     const Outlook outlook = begins_stream ? stream_outlook(state) : Outlook{order.size(), false};
-    Design chosen = design(examples, order, state.options, outlook, random, execution);
+    Design chosen = Designer(examples, state.options, outlook, random, execution)(order);
     const std::size_t kept_out =
         chosen.calibration || order.size() < 200
             ? 0

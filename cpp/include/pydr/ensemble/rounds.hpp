@@ -28,8 +28,9 @@ inline void begin_rounds(EnsembleState& state, const Matrix& sample, const Targe
                       random);
     check_some_weight(batch);
     batch.scale_weights(state.mean_weight = batch.mean_weight);
-    adopt_design(state, design(batch.examples, batch.order, state.options,
-                               {state.total_rows, false}, random, execution));
+    Design design = Designer(batch.examples, state.options, {state.total_rows, false}, random,
+                             execution)(batch.order);
+    adopt_design(state, std::move(design));
 }
 
 /// Rows that the state has counted already.

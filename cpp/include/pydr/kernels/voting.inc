@@ -11,18 +11,21 @@ void vote_with(const ViewJob& job, const SmallWeight* table, std::size_t cell_by
     for (std::size_t first = 0, rows = job.rows; first < rows; first += run_rows) {
         const std::size_t count = rows - first < run_rows ? rows - first : run_rows;
         rank_view<Wires>(job, first, count, static_cast<Value>(cell_bytes), places);
-        for (std::size_t column = 0; column < width; column += Chunk) {
-            const SmallWeight* weights = table + column;
-            for (std::size_t row = 0; row < count; ++row) {
+        for (std::size_t row = 0; row < count; ++row) {
+            std::size_t cells[levels];
+#pragma GCC unroll 16
+            for (std::size_t level = 0; level < levels; ++level) cells[level] = places[level][row];
+            for (std::size_t column = 0; column < width; column += Chunk) {
+                const SmallWeight* weights = table + column;
                 const std::size_t place = ((first + row) * width + column) / 2;
                 auto pairs = load<Pairs>(sums.pairs + place);
                 auto odds = load<Pairs>(sums.odds + place);
 #pragma GCC unroll 4
                 for (std::size_t start = 0; start < levels; start += 4) {
-                    auto four = load<Bytes>(weights + places[start][row]);
+                    auto four = load<Bytes>(weights + cells[start]);
 #pragma GCC unroll 4
                     for (std::size_t level = start + 1; level < start + 4; ++level) {
-                        if (level < levels) four += load<Bytes>(weights + places[level][row]);
+                        if (level < levels) four += load<Bytes>(weights + cells[level]);
                     }
                     pairs += bits_as<Pairs>(four);
                     odds += bits_as<Pairs>(four) >> 8;
