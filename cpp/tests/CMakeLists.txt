@@ -17,8 +17,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 else()
     set(kernels avx512 avx2 plain)
 endif()
+# ThreadSanitizer is slow, and has nothing to find in the other tests.
+if(PYDR_SANITIZE STREQUAL thread)
+    set(filter threads)
+endif()
 foreach(kernel IN LISTS kernels)
-    add_test(NAME ${kernel} COMMAND pydr_tests)
+    add_test(NAME ${kernel} COMMAND pydr_tests ${filter})
     set_tests_properties(${kernel} PROPERTIES
         ENVIRONMENT PYDR_KERNEL=${kernel} SKIP_RETURN_CODE 77 TIMEOUT 300)
 endforeach()

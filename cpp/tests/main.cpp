@@ -14,9 +14,12 @@ int main(int argc, char** argv) {
     if (wanted != nullptr && std::count(kernels.begin(), kernels.end(), wanted) == 0)
         return skipped;
 
+    int ran = 0;
     for (const auto& [name, run] : tests::registry()) {
         if (argc > 1 && name.find(argv[1]) == std::string::npos) continue;
         run();
+        ++ran;
     }
+    BOOST_TEST_GT(ran, 0);
     return boost::report_errors();
 }

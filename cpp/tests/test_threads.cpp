@@ -79,13 +79,13 @@ void check_readers_beside_a_writer(std::size_t features) {
     BOOST_TEST_EQ(torn.load(), 0);
 }
 
-TEST(readers_see_the_model_before_or_after_a_batch) {
+TEST(reading_threads_see_the_model_before_or_after_a_batch) {
     check_readers_beside_a_writer<Classifier>(12);
     check_readers_beside_a_writer<Classifier>(70);
     check_readers_beside_a_writer<pydr::Ensemble>(12);
 }
 
-TEST(two_models_can_merge_each_other_at_once) {
+TEST(two_threads_can_merge_each_others_models) {
     const Sample sample(20, 8);
     auto first = fitted<Classifier>(sample);
     auto second = fitted<Classifier>(sample);
