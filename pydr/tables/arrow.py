@@ -76,6 +76,8 @@ def stream(
     try:
         with database.cursor() as cursor:
             cursor.execute("SET enable_progress_bar = false")
+            # Room for DuckDB to go on reading while the caller works on a batch.
+            cursor.execute("SET max_streaming_buffer_size = '32MB'")
             for name, table in tables.items():
                 cursor.register(name, table)
             with nanoarrow.c_array_stream(cursor.sql(query)) as batches:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <thread>
@@ -40,6 +41,11 @@ public:
     template <class Work>
     void run(const Work& work) {
         if (size() == 1) return work(0);
+        const auto start = Clock::now();
+        if (start < alone_until_) {
+            for (std::size_t share = 0; share < size(); ++share) work(share);
+            return;
+        }
         work_ = &work;
         call_ = [](const void* erased, std::size_t share) {
             (*static_cast<const Work*>(erased))(share);
@@ -47,15 +53,26 @@ public:
         unfinished_ = size();
         const std::uint64_t step = ++step_;
         for (std::size_t share = 0; share < size(); ++share) try_share(share, step);
+        const auto done = Clock::now();
         wait_until([&] { return unfinished_ == 0; });
+        // A helper that lost its CPU in the middle of a share shows a busy machine.
+        const auto now = Clock::now();
+        if (now - done > 2 * (done - start) + patience) alone_until_ = now + 8 * (now - done);
     }
 
 private:
+    using Clock = std::chrono::steady_clock;
+
+    static constexpr std::chrono::microseconds patience{300};
     static constexpr std::uint64_t dismissed = ~std::uint64_t{0};
 
     void help(std::size_t share) {
         for (std::uint64_t step = 0;;) {
-            wait_until([&] { return step_ != step; });
+            wait_until([&] {
+                // On a shared CPU, the caller has better use for it.
+                if (step_ == step) std::this_thread::yield();
+                return step_ != step;
+            });
             step = step_;
             if (step == dismissed) return;
             try_share(share, step);
@@ -72,11 +89,14 @@ private:
     /// Waits last microseconds, which is less than a sleeping thread takes to wake.
     template <class Condition>
     static void wait_until(const Condition& holds) {
-        for (std::size_t spins = 0; !holds(); ++spins) {
-            if (spins > 100'000) std::this_thread::yield();
+        const auto start = Clock::now();
+        while (!holds()) {
+            if (Clock::now() - start > patience)
+                std::this_thread::sleep_for(std::chrono::microseconds(50));
         }
     }
 
+    Clock::time_point alone_until_;
     const void* work_ = nullptr;
     void (*call_)(const void*, std::size_t) = nullptr;
     std::atomic<std::uint64_t> step_{0};

@@ -100,9 +100,15 @@ public:
                 static_cast<double>(sets()) < min_load * static_cast<double>(slots_.size())) {
                 resize([](std::size_t) { return std::size_t{0}; }, spare_at_rest, {threads});
             }
+            std::vector<Level*> wasteful;
+            std::size_t slots = 0;
             for (Level& level : levels_) {
-                if (level.tallies.is_wasteful()) level.tallies.compact(level.table);
+                if (!level.tallies.is_wasteful()) continue;
+                wasteful.push_back(&level);
+                slots += level.table.length();
             }
+            parallel_for(wasteful.size(), slots, {threads},
+                         [&](std::size_t i) { wasteful[i]->tallies.compact(wasteful[i]->table); });
         } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): it only stays larger
         }
     }
