@@ -54,10 +54,11 @@ def _table(results: Results, collection: str, title: str) -> Table:
 def blocks(results: Results) -> Iterator[Block]:
     yield (
         "Every classifier has its defaults, and each set one split. The ensemble's defaults were "
-        "chosen without the sets marked \N{DAGGER}. The MLP's features are standardised. Log loss "
-        "counts a probability below 1e-15 as that; DR's probabilities are normalised scores and "
-        "make no claim to be calibrated. A row's best figure is bold. A few sets with large gaps "
-        "can carry a mean, so the mean rank stands beside it."
+        "chosen on generated data and on the training rows of the digits, BCW and these tables, "
+        "apart from those marked \N{DAGGER}. The MLP's features are standardised. Log loss counts "
+        "a probability below 1e-15 as that; DR's probabilities are normalised scores and make no "
+        "claim to be calibrated. A row's best figure is bold. A few sets with large gaps can "
+        "carry a mean, so the mean rank stands beside it."
     )
     yield _table(results, "tables", "Accuracy on numeric tables")
     yield _table(results, "series", "Accuracy on time series")
