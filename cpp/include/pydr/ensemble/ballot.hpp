@@ -37,6 +37,9 @@ public:
     template <class Row>
     void load(const Matrix& rows, std::size_t count, const Row& row) {
         count_ = count;
+        // Many rows read most of a table, and memory delivers it faster in order than at random.
+        const std::size_t lines = views_.cells() * votes_.cell_bytes() / cache_line;
+        lines_ahead_ = 4 * count > lines ? divide_up(lines, count) : 0;
         values_.fill(rows, 0, count, row);
     }
 
@@ -102,7 +105,12 @@ private:
     }
 
     void vote(std::size_t view, const Channel* channels) {
-        kernel().vote(values_.job(channels, count_), votes_.table(view), votes_.cell_bytes(),
+        const SmallWeight* next = votes_.table(view + 1);
+        const SmallWeight* next_end =
+            next == votes_.cell(votes_.cells()) ? next : votes_.table(view + 2);
+        const VoteTable table{votes_.table(view), votes_.cell_bytes(), next, next_end,
+                              lines_ahead_};
+        kernel().vote(values_.job(channels, count_), table,
                       {sums_.data(), sums_.data() + half_, width_});
     }
 
@@ -126,6 +134,7 @@ private:
     const Votes& votes_;
     std::size_t width_;
     std::size_t count_ = 0;
+    std::size_t lines_ahead_ = 0;
     ValueBlock values_;
     std::size_t half_;
     Buffer<std::uint16_t> sums_;

@@ -52,9 +52,7 @@ struct Kernel {
 
     void (*scale_tile)(const ScaleJob& job);
     void (*find_cells)(const ViewJob& job, Cell* cells, std::size_t stride);
-    /// Cell 0 of the table, which is no set, must hold zeros.
-    void (*vote)(const ViewJob& job, const SmallWeight* table, std::size_t cell_bytes,
-                 PairSums sums);
+    void (*vote)(const ViewJob& job, VoteTable table, PairSums sums);
     /// Adds to `sums[row * width + class]`.
     void (*add_weights)(const CellJob& job, const Weight* table, std::size_t rows, Weight* sums);
     /// AdaGrad: a cell moves by `steps[row * width + class]` over the root of 1 plus the

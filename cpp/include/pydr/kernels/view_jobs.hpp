@@ -104,4 +104,14 @@ struct PairSums {
     std::size_t width;
 };
 
+/// One view's small weights. Its cell 0, which is no set, holds zeros.
+struct VoteTable {
+    const SmallWeight* cells;
+    std::size_t cell_bytes;
+    /// The next view's table, of which each row starts to fetch `lines_ahead` cache lines.
+    const SmallWeight* next;
+    const SmallWeight* next_end;
+    std::size_t lines_ahead;
+};
+
 } // namespace pydr::detail

@@ -1,8 +1,7 @@
 // Classifies by one view: ranks its channels and adds up the small weights of their sets.
 
 template <std::size_t Wires, std::size_t Chunk>
-void vote_with(const ViewJob& job, const SmallWeight* table, std::size_t cell_bytes,
-               PairSums sums) {
+void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
     using Bytes = Vector<SmallWeight, Chunk>;
     using Pairs = Vector<std::uint16_t, Chunk / 2>;
     constexpr std::size_t levels = Wires - 1;
@@ -10,13 +9,17 @@ void vote_with(const ViewJob& job, const SmallWeight* table, std::size_t cell_by
     alignas(64) RunSets places;
     for (std::size_t first = 0, rows = job.rows; first < rows; first += run_rows) {
         const std::size_t count = rows - first < run_rows ? rows - first : run_rows;
-        rank_view<Wires>(job, first, count, static_cast<Value>(cell_bytes), places);
+        rank_view<Wires>(job, first, count, static_cast<Value>(table.cell_bytes), places);
         for (std::size_t row = 0; row < count; ++row) {
+            for (std::size_t line = 0; line < table.lines_ahead && table.next < table.next_end;
+                 ++line) {
+                __builtin_prefetch(std::exchange(table.next, table.next + 64), 0, 2);
+            }
             std::size_t cells[levels];
 #pragma GCC unroll 16
             for (std::size_t level = 0; level < levels; ++level) cells[level] = places[level][row];
             for (std::size_t column = 0; column < width; column += Chunk) {
-                const SmallWeight* weights = table + column;
+                const SmallWeight* weights = table.cells + column;
                 const std::size_t place = ((first + row) * width + column) / 2;
                 auto pairs = load<Pairs>(sums.pairs + place);
                 auto odds = load<Pairs>(sums.odds + place);
@@ -38,11 +41,11 @@ void vote_with(const ViewJob& job, const SmallWeight* table, std::size_t cell_by
 }
 
 template <std::size_t Chunk = vector_bytes>
-void vote(const ViewJob& job, const SmallWeight* table, std::size_t cell_bytes, PairSums sums) {
+void vote(const ViewJob& job, VoteTable table, PairSums sums) {
     if constexpr (Chunk > 16) {
-        if (sums.width < Chunk) return vote<Chunk / 2>(job, table, cell_bytes, sums);
+        if (sums.width < Chunk) return vote<Chunk / 2>(job, table, sums);
     }
-    if (job.size <= 8) return vote_with<8, Chunk>(job, table, cell_bytes, sums);
-    if (job.size <= 12) return vote_with<12, Chunk>(job, table, cell_bytes, sums);
-    vote_with<16, Chunk>(job, table, cell_bytes, sums);
+    if (job.size <= 8) return vote_with<8, Chunk>(job, table, sums);
+    if (job.size <= 12) return vote_with<12, Chunk>(job, table, sums);
+    vote_with<16, Chunk>(job, table, sums);
 }
