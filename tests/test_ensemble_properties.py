@@ -43,6 +43,7 @@ def test_scores_equal_the_naive_model(tmp_path_factory, view_size, seed, feature
     plain = naive_ensemble.Ensemble(path.read_bytes())
     expected = np.array([plain.scores(row) for row in X[-20:]])
     assert class_scores(model, X)[-20:] == pytest.approx(expected, abs=1e-9)
+    assert class_scores(model, X[-1:])[0] == pytest.approx(expected[-1], abs=1e-9)
     odds = np.exp(expected)
     assert model.predict_proba(X)[-20:] == pytest.approx(odds / odds.sum(axis=1, keepdims=True))
     assert np.array_equal(model.predict(X), model.predict_proba(X).argmax(axis=1))
@@ -55,7 +56,8 @@ def test_votes_past_sixteen_bits_are_exact(tmp_path):
     plain = naive_ensemble.Ensemble((tmp_path / "model").read_bytes())
     expected = plain.scores(X[0])
     assert np.ptp(expected) / plain.logit_per_vote > 2**16
-    assert class_scores(model, X)[0] == pytest.approx(expected)
+    for rows in (X, X[:1]):
+        assert class_scores(model, rows)[0] == pytest.approx(expected)
 
 
 @settings(max_examples=8)

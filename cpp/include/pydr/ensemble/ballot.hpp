@@ -44,6 +44,7 @@ public:
     }
 
     void count_all() {
+        if (count_ == 1 && width_ <= cache_line) return count_single_row();
         const std::size_t views_in_16_bits =
             std::numeric_limits<std::uint16_t>::max() / (max_small_weight * views_.levels());
         for (std::size_t first = 0; first < views_.count(); first += views_in_16_bits) {
@@ -110,9 +111,33 @@ private:
             next == votes_.cell(votes_.cells()) ? next : votes_.table(view + 2);
         const VoteTable table{votes_.table(view), votes_.cell_bytes(), next, next_end,
                               lines_ahead_};
-        kernel().vote(values_.job(channels, count_), table,
-                      {sums_.data(), sums_.data() + half_, width_});
+        kernel().vote(values_.job(channels, count_), table, pair_sums());
     }
+
+    /// One row has too few cells in a view to hide memory's delay, so it finds those of many views
+    /// before it reads any.
+    void count_single_row() {
+        constexpr std::size_t together = 64;
+        const std::size_t views = views_.count();
+        const std::size_t levels = views_.levels();
+        for (std::size_t first = 0; first < views; first += together) {
+            const SmallWeight* found[together * (max_view_size - 1)];
+            const SmallWeight** end = found;
+            for (std::size_t view = first; view < std::min(first + together, views); ++view) {
+                Cell cells[(max_view_size - 1) * group_rows];
+                kernel().find_cells(values_.job(views_.channels(view), 1), cells, group_rows);
+                for (std::size_t level = 0; level < levels; ++level) {
+                    *end = votes_.table(view) + cells[level * group_rows] * votes_.cell_bytes();
+                    __builtin_prefetch(*end++);
+                }
+            }
+            static_assert(together * (max_view_size - 1) * max_small_weight < 1 << 16);
+            kernel().add_cells(found, static_cast<std::size_t>(end - found), pair_sums());
+            collect(first > 0);
+        }
+    }
+
+    [[nodiscard]] PairSums pair_sums() { return {sums_.data(), sums_.data() + half_, width_}; }
 
     /// Moves the pairs' sums into the totals.
     void collect(bool add) {

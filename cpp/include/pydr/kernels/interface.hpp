@@ -53,6 +53,8 @@ struct Kernel {
     void (*scale_tile)(const ScaleJob& job);
     void (*find_cells)(const ViewJob& job, Cell* cells, std::size_t stride);
     void (*vote)(const ViewJob& job, VoteTable table, PairSums sums);
+    /// Adds cells that have been found already to one row's sums.
+    void (*add_cells)(const SmallWeight* const* cells, std::size_t count, PairSums sums);
     /// Adds to `sums[row * width + class]`.
     void (*add_weights)(const CellJob& job, const Weight* table, std::size_t rows, Weight* sums);
     /// AdaGrad: a cell moves by `steps[row * width + class]` over the root of 1 plus the

@@ -10,6 +10,6 @@
 #include "voting.inc"
 
 inline constexpr Kernel kernel = {
-    kernel_name, sort_tile,  set_keys, same_set,      add_records,       common_bits,
-    scale_tile,  find_cells, vote<>,   add_weights<>, correct_weights<>,
+    kernel_name, sort_tile,  set_keys, same_set,  add_records,   common_bits,
+    scale_tile,  find_cells, vote<>,   add_cells, add_weights<>, correct_weights<>,
 };

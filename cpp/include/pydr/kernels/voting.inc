@@ -49,3 +49,18 @@ void vote(const ViewJob& job, VoteTable table, PairSums sums) {
     if (job.size <= 12) return vote_with<12, Chunk>(job, table, sums);
     vote_with<16, Chunk>(job, table, sums);
 }
+
+inline void add_cells(const SmallWeight* const* cells, std::size_t count, PairSums sums) {
+    using Pairs = Vector<std::uint16_t, 8>;
+    for (std::size_t column = 0; column < sums.width; column += sizeof(Pairs)) {
+        auto pairs = load<Pairs>(sums.pairs + column / 2);
+        auto odds = load<Pairs>(sums.odds + column / 2);
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < count; ++i) {
+            pairs += load<Pairs>(cells[i] + column);
+            odds += load<Pairs>(cells[i] + column) >> 8;
+        }
+        store(sums.pairs + column / 2, pairs);
+        store(sums.odds + column / 2, odds);
+    }
+}
