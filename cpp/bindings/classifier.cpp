@@ -115,12 +115,6 @@ void bind_classifier(py::module_& module) {
         .def("importances", survey(&Classifier::importances))
         .def("sets", &Classifier::sets, Unlocked())
         .def("entries", &Classifier::entries, Unlocked())
-        .def("to_bytes",
-             [](const Classifier& self, std::size_t threads) {
-                 return to_bytes(released(threads, [&](const Execution& execution) {
-                     return self.to_bytes(execution);
-                 }));
-             })
         .def("save",
              [](const Classifier& self, const std::filesystem::path& path, std::size_t threads) {
                  released(threads, [&](const Execution& execution) { self.save(path, execution); });

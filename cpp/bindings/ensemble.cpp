@@ -90,12 +90,6 @@ void bind_ensemble(py::module_& module) {
         .def("views", &Ensemble::views, Unlocked())
         .def("view_size", &Ensemble::view_size, Unlocked())
         .def("sets", &Ensemble::sets, Unlocked())
-        .def("to_bytes",
-             [](const Ensemble& self, std::size_t threads) {
-                 return to_bytes(released(threads, [&](const Execution& execution) {
-                     return self.to_bytes(execution);
-                 }));
-             })
         .def("save", [](const Ensemble& self, const std::filesystem::path& path, bool predict_only,
                         std::size_t threads) {
             released(threads,

@@ -38,7 +38,11 @@ py::class_<Model> bind_model(py::module_& module, const char* name) {
             "describe", [](Model& self, const Description& text) { self.describe(text); },
             Unlocked())
         .def("predict", query(&Model::predict))
-        .def("predict_proba", query(&Model::predict_proba));
+        .def("predict_proba", query(&Model::predict_proba))
+        .def("to_bytes", [](const Model& self, std::size_t threads) {
+            return to_bytes(released(
+                threads, [&](const Execution& execution) { return self.to_bytes(execution); }));
+        });
     return model;
 }
 
