@@ -4,9 +4,9 @@ What a reader should know about a file (skipped titles, rows without a class) go
 ``pydr.tables`` logger at level INFO. What stops the reading raises `TableError`.
 """
 
-from pydr.tables.labelled import LabelledRows, read_labelled
+from pydr.tables.labelled import LabelledRows
 from pydr.tables.schema import Choice
 from pydr.tables.table import ReadOptions, TableError
 from pydr.tables.workspace import Workspace
 
-__all__ = ["Choice", "LabelledRows", "ReadOptions", "TableError", "Workspace", "read_labelled"]
+__all__ = ["Choice", "LabelledRows", "ReadOptions", "TableError", "Workspace"]

@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pydr._wording import counted, listing
 from pydr.tables import checks
-from pydr.tables.chunks import Chunk, gather
+from pydr.tables.chunks import Chunk
 from pydr.tables.labels import NO_CLASS, Labels
 from pydr.tables.matching import match_labelled
 from pydr.tables.schema import Choice, Schema, Selection
 from pydr.tables.sources import open_table
-from pydr.tables.table import Matrix, NotANumber, ReadOptions, Table, TableError
+from pydr.tables.table import NotANumber, ReadOptions, Table, TableError
 from pydr.tables.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -122,13 +121,3 @@ class LabelledRows:
         )
         if self._is_new:
             checks.point_out_odd_classes(seen, self.counts)
-
-
-def read_labelled(
-    sources: Sequence[str], target: str | None = None, drop: Sequence[str] = ()
-) -> tuple[Matrix, NDArray[Any]]:
-    """The features and the labels of some files, whole, as the command line reads them."""
-    with Workspace() as workspace:
-        rows = LabelledRows(workspace, sources, ReadOptions(), Choice(target, drop))
-        values, codes = gather(rows)
-        return values, rows.labels.classes()[codes]

@@ -6,7 +6,8 @@ import duckdb
 import numpy as np
 import pytest
 
-from pydr.tables import TableError, read_labelled
+from pydr.tables import Choice, LabelledRows, ReadOptions, TableError
+from pydr.tables.chunks import gather
 
 X = np.array([[1.5, 2], [4, 3], [0, -1]])
 Y = np.array([1, 0, 1])
@@ -48,9 +49,11 @@ def test_cut_parquet(read, parquet):
         read(path)
 
 
-def test_npy_matrix(tmp_path):
+def test_npy_matrix(workspace, tmp_path):
     np.save(tmp_path / "a.npy", np.column_stack([X, Y]).astype(">f4"))
-    values, labels = read_labelled([str(tmp_path / "a.npy")])
+    rows = LabelledRows(workspace, [str(tmp_path / "a.npy")], ReadOptions(), Choice(None, ()))
+    values, codes = gather(rows)
+    labels = rows.labels.classes()[codes]
     assert (values.tolist(), labels.tolist(), labels.dtype) == (X.tolist(), [1, 0, 1], np.int64)
 
 
