@@ -36,7 +36,7 @@ inline constexpr double min_sharpness = 1.0 / 64;
 inline constexpr double max_sharpness = 64;
 
 /// Honest logits are `sharpness * logits + biases`.
-struct Calibration {
+struct TrialFit {
     double sharpness = 1;
     /// One for each class, or none if no rows were held out.
     std::vector<float> biases;
@@ -69,8 +69,8 @@ public:
 
     /// The calibration with the least loss. Where a model can tell its rows apart, it memorises
     /// weighted rows rather than favours their class, so the biases are what makes weights count.
-    [[nodiscard]] Calibration calibrate() const {
-        Calibration fit{1, std::vector<float>(classes_)};
+    [[nodiscard]] TrialFit calibrate() const {
+        TrialFit fit{1, std::vector<float>(classes_)};
         for (int round = 0; round < 30 && size() > 0; ++round) {
             if (improve(fit) < 0.01) break;
         }
@@ -78,7 +78,7 @@ public:
     }
 
     /// Writes a row's calibrated probabilities, and returns its loss.
-    double write_shares(std::size_t row, const Calibration& fit, float* shares) const {
+    double write_shares(std::size_t row, const TrialFit& fit, float* shares) const {
         for (std::size_t i = 0; i < classes_; ++i) {
             shares[i] = logits(row)[i] * static_cast<float>(fit.sharpness) + fit.biases[i];
         }
@@ -88,7 +88,7 @@ public:
 
 private:
     /// A step of Newton's method for the sharpness and for each bias. Returns the largest change.
-    double improve(Calibration& fit) const {
+    double improve(TrialFit& fit) const {
         // A few rows that are all right do not prove certainty, so half a row is taken as wrong.
         const double doubt = 0.5 / static_cast<double>(size() + 1);
         std::vector<float> shares(classes_);

@@ -15,11 +15,11 @@
 
 namespace pydr::detail {
 
-struct Design {
+struct Blueprint {
     Views views;
     Schedule schedule;
     /// Known if the trials saw most of the rows.
-    std::optional<Calibration> calibration;
+    std::optional<TrialFit> calibration;
 };
 
 class Designer {
@@ -41,7 +41,7 @@ public:
     }
 
     /// `rows` is in random order.
-    Design operator()(const RowList& rows) {
+    Blueprint operator()(const RowList& rows) {
         const std::size_t epochs = default_epochs(outlook_.rows);
         const ColumnStudy study(examples_, rows, outlook_, execution_);
         const std::size_t classes = examples_.classes;
@@ -55,11 +55,11 @@ public:
         const RowList sample(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(
                                                               std::min(rows.size(), affordable_)));
         const bool saw_most = 2 * sample.size() >= outlook_.rows;
-        Design chosen{choose_views(study, sample),
-                      {brief.step, saw_most ? epochs : brief.epochs},
-                      std::nullopt};
+        Blueprint chosen{choose_views(study, sample),
+                         {brief.step, saw_most ? epochs : brief.epochs},
+                         std::nullopt};
         Schedule& schedule = chosen.schedule;
-        Calibration calibration = choose_step(chosen.views, sample, schedule);
+        TrialFit calibration = choose_step(chosen.views, sample, schedule);
         if (saw_most) chosen.calibration = checked(std::move(calibration), sample, schedule);
         // Rows that wanted a small step are noisy, so more passes must not fit them any harder.
         if (schedule.step < brief.step)
@@ -87,11 +87,11 @@ private:
     }
 
     /// Tries smaller steps while they do better, which is early stopping, or else a larger one.
-    Calibration choose_step(const Views& views, const RowList& sample, Schedule& schedule) {
+    TrialFit choose_step(const Views& views, const RowList& sample, Schedule& schedule) {
         const Random folds(random_.next());
-        Calibration best = trials_.cross_validate(views, schedule, sample, folds);
+        TrialFit best = trials_.cross_validate(views, schedule, sample, folds);
         const auto improves = [&](double factor) {
-            Calibration tried = trials_.cross_validate(
+            TrialFit tried = trials_.cross_validate(
                 views, {schedule.step * factor, schedule.epochs}, sample, folds);
             if (tried.loss >= best.loss) return false;
             best = std::move(tried);
@@ -106,7 +106,7 @@ private:
 
     /// Among many features, some suit any few rows by chance, so trials on the rows that chose the
     /// views look too good. Then views are chosen again, without the rows that judge them.
-    Calibration checked(Calibration calibration, const RowList& sample, Schedule schedule) {
+    TrialFit checked(TrialFit calibration, const RowList& sample, Schedule schedule) {
         const std::size_t features = examples_.rows.features();
         if (features < 40 || sample.size() >= 5 * features) return calibration;
         HeldOut judged(examples_.classes);
@@ -116,7 +116,7 @@ private:
             const Views views = choose_views(study, fold.learnt);
             judged.append(trials_.hold_out(views, schedule, std::move(fold), random_));
         }
-        Calibration honest = judged.calibrate();
+        TrialFit honest = judged.calibrate();
         return honest.sharpness < calibration.sharpness ? honest : calibration;
     }
 

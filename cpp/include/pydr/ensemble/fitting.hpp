@@ -28,22 +28,22 @@ inline void check_some_weight(const WeighedRows& batch) {
         fail("Every row's weight is zero. Give some rows a positive weight.");
 }
 
-inline void adopt_design(EnsembleState& state, Design design) {
+inline void adopt_design(EnsembleState& state, Blueprint design) {
     state.views = std::move(design.views);
     state.schedule = design.schedule;
     state.weights = Weights(state.views, state.roster.size());
     state.votes = Votes(state.views, state.roster.size());
 }
 
-inline Calibration calibrate(const EnsembleState& state, const Examples& examples, RowList rows,
-                             const Execution& execution) {
+inline TrialFit calibrate(const EnsembleState& state, const Examples& examples, RowList rows,
+                          const Execution& execution) {
     HeldOut held(examples.classes);
     Validation(state.views, state.weights, examples, std::move(rows), execution).add_to(held);
     return held.calibrate();
 }
 
 /// The last step of a training. The influence comes from the first of `order`, which is shuffled.
-inline void finish(EnsembleState& state, const Calibration& calibration, const Matrix& rows,
+inline void finish(EnsembleState& state, const TrialFit& calibration, const Matrix& rows,
                    const RowList& order, const Execution& execution) {
     state.sharpness = {calibration.sharpness};
     for (std::size_t column = 0; column < calibration.biases.size(); ++column) {
@@ -85,12 +85,12 @@ inline void fit(EnsembleState& state, const Matrix& rows, const Targets& targets
     count_rows(state, examples, order.data(), order.size());
 
     const Outlook outlook = begins_stream ? stream_outlook(state) : Outlook{order.size(), false};
-    Design chosen = Designer(examples, state.options, outlook, random, execution)(order);
+    Blueprint chosen = Designer(examples, state.options, outlook, random, execution)(order);
     const std::size_t kept_out =
         chosen.calibration || order.size() < 200
             ? 0
             : std::min(order.size() / 8, calibration_rows(examples.classes));
-    Calibration calibration = chosen.calibration.value_or(Calibration());
+    TrialFit calibration = chosen.calibration.value_or(TrialFit());
     adopt_design(state, std::move(chosen));
 
     // Rows that are kept out for calibrating join the others once little is left to change.

@@ -28,8 +28,8 @@ inline void begin_rounds(EnsembleState& state, const Matrix& sample, const Targe
                       random);
     check_some_weight(batch);
     batch.scale_weights(state.mean_weight = batch.mean_weight);
-    Design design = Designer(batch.examples, state.options, {state.total_rows, false}, random,
-                             execution)(batch.order);
+    Blueprint design = Designer(batch.examples, state.options, {state.total_rows, false}, random,
+                                execution)(batch.order);
     adopt_design(state, std::move(design));
 }
 

@@ -30,8 +30,8 @@ public:
         : examples_(examples), enough_(enough), execution_(execution) {}
 
     /// Equal `random` gives equal folds.
-    Calibration cross_validate(const Views& views, Schedule schedule, RowList sample, Random random,
-                               std::vector<double>* worth = nullptr) {
+    TrialFit cross_validate(const Views& views, Schedule schedule, RowList sample, Random random,
+                            std::vector<double>* worth = nullptr) {
         random.shuffle(sample.data(), sample.size());
         HeldOut all(examples_.classes);
         for (std::size_t number = 0; number < Fold::count && all.size() < enough_; ++number) {

@@ -35,7 +35,7 @@ public:
     /// `held` has just these rows.
     void add_worth(const HeldOut& held, std::vector<double>& worth) {
         const std::size_t classes = weights_.classes();
-        const Calibration fit = held.calibrate();
+        const TrialFit fit = held.calibrate();
         const double sharpness = fit.sharpness;
         RowList doubtful;
         std::vector<float> shares;

@@ -69,6 +69,11 @@ inline ModelKind read_header(std::string_view start, std::uint64_t file_size) {
     return kind;
 }
 
+/// Of a file whose header has been checked.
+inline std::uint32_t version_of(std::string_view bytes) {
+    return Reader(bytes.substr(signature.size())).fixed<std::uint32_t>();
+}
+
 /// Checks a whole file, and returns a reader of its contents.
 inline Reader open_file(std::string_view bytes, ModelKind wanted, const Execution& execution) {
     const ModelKind kind = read_header(bytes, bytes.size());

@@ -34,8 +34,6 @@ struct RecordHit {
 };
 
 struct Kernel {
-    const char* name;
-
     /// Returns a bit for each lane in which two values were too close to tell apart.
     unsigned (*sort_tile)(const SortJob& job);
     /// Writes `keys[level * stride + lane]`. Level 0 gets a hash of the whole order.

@@ -1,7 +1,6 @@
 // Ranks a tile of rows, one in each lane, and turns their orders into keys.
 
 using Words = Vector<std::uint64_t>;
-using Doubles = Vector<double>;
 
 /// A sort key is the value's order in the top bits, then a bit that says whether any were dropped,
 /// then the feature, so that a later column wins a tie. It is shaped as a positive, normal double,

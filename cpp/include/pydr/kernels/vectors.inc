@@ -11,6 +11,9 @@ inline constexpr std::size_t lanes = vector_bytes / sizeof(T);
 template <class T, std::size_t Lanes = lanes<T>>
 using Vector = typename VectorOf<T, Lanes>::type;
 
+using Floats = Vector<float>;
+using Doubles = Vector<double>;
+
 template <class V>
 [[gnu::always_inline]] inline V load(const void* address) {
     V vector;
@@ -37,6 +40,40 @@ template <class V>
 template <class V>
 [[gnu::always_inline]] inline V smaller(V a, V b) {
     return a < b ? a : b;
+}
+
+/// A product that is rounded before it is added to. Only some processors would fuse the two.
+template <class V, class Factor>
+[[gnu::always_inline]] inline V product(V a, Factor b) {
+    V rounded = a * b;
+#if !defined(__clang__) && defined(__x86_64__)
+    asm("" : "+v"(rounded));
+#elif !defined(__clang__) && defined(__aarch64__)
+    asm("" : "+w"(rounded));
+#endif
+    return rounded;
+}
+
+using Bytes = Vector<std::int8_t>;
+
+/// Each lane's entry of a table of 16 bytes. Every index is below 16.
+template <class V>
+[[gnu::always_inline]] inline V look_up(const void* table, V index) {
+#ifdef __x86_64__
+    if constexpr (sizeof(V) == 64) {
+        const __m512i entries = _mm512_maskz_broadcast_i32x4(0xFFFF, load<__m128i>(table));
+        return bits_as<V>(_mm512_shuffle_epi8(entries, bits_as<__m512i>(index)));
+    } else if constexpr (sizeof(V) == 32) {
+        const __m256i entries = _mm256_broadcastsi128_si256(load<__m128i>(table));
+        return bits_as<V>(_mm256_shuffle_epi8(entries, bits_as<__m256i>(index)));
+    }
+#elif defined(PYDR_NEON)
+    return vqtbl1q_s8(load<int8x16_t>(table), bits_as<uint8x16_t>(index));
+#endif
+    V found = {};
+    for (std::size_t i = 0; i < vector_bytes; ++i)
+        found[i] = static_cast<const std::int8_t*>(table)[index[i]];
+    return found;
 }
 
 #ifdef PYDR_NEON

@@ -6,11 +6,9 @@
 #include <cstdint>
 
 #include "../limits.hpp"
+#include "arithmetic.hpp"
 
 namespace pydr::detail {
-
-/// Kernels take rows in groups of this many, and may read and write a whole last group.
-inline constexpr std::size_t group_rows = 16;
 
 /// A value is an integer whose lowest bits are free for the number of a channel.
 using Value = std::int32_t;

@@ -1,7 +1,6 @@
 // Turns rows into values, and ranks a view's channels with one row in each lane.
 
 using Values = Vector<Value>;
-using Floats = Vector<float>;
 
 template <class Half, std::size_t... Lane>
 [[gnu::always_inline]] inline Floats join(Half low, Half high, std::index_sequence<Lane...>) {
