@@ -85,6 +85,15 @@ auto read_model_file(const std::filesystem::path& path, const Execution& executi
         std::string_view(bytes.data(), file.transfer(::read, bytes.data(), size, execution)));
 }
 
+/// A new name outlasts a power cut only once its folder is on the disk. Some folders cannot be
+/// read or synced, and the file is in place by now, so a failure here is no failure of the save.
+inline void sync_folder(const std::filesystem::path& folder) {
+    const int descriptor = ::open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    ::fsync(descriptor);
+    ::close(descriptor);
+}
+
 inline void replace_file(const std::filesystem::path& path, std::string_view bytes,
                          const Execution& execution) {
     // A link keeps pointing at the model, and a private model stays private.
@@ -109,6 +118,7 @@ inline void replace_file(const std::filesystem::path& path, std::string_view byt
         ::unlink(temporary.c_str());
         throw;
     }
+    sync_folder(target.parent_path());
 }
 
 } // namespace pydr::detail
