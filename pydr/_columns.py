@@ -18,7 +18,8 @@ def describe(X: Any) -> _core.Description:
         description.feature_names = probe.feature_names_in_.tolist()
     elif (labels := _labels(X)) != _positions(len(labels)):
         description.feature_names = labels
-        description.names_are_text = False
+        # scikit-learn 1.6 does not see the names of a Polars frame.
+        description.names_are_text = all(isinstance(label, str) for label in listed(X))
     return description
 
 
@@ -27,7 +28,8 @@ def check_order(X: Any, description: _core.Description) -> None:
     labels = _labels(X)
     learnt = description.feature_names or _positions(len(labels))
     reordered = sorted(labels) == sorted(learnt)
-    if labels != learnt and (reordered or not description.names_are_text):
+    is_named = description.feature_names and all(isinstance(label, str) for label in listed(X))
+    if labels != learnt and (reordered or is_named or not description.names_are_text):
         found, wanted = next((a, b) for a, b in zip(labels, learnt, strict=True) if a != b)
         raise ValueError(
             f"X has the column {found} where the model learnt {wanted}. "

@@ -28,6 +28,7 @@ def as_rows(X: Any, estimator: Any = None, min_rows: int = 0) -> Rows:
     if is_plain(X) and len(X) >= min_rows and X.shape[1] > 0:
         rows: Array = X
         return rows
+    _refuse_polars_dates(X)
     if (framed := _frame_rows(X)) is not None:
         return framed
     if isinstance(X, np.ma.MaskedArray) and X.mask.any():
@@ -46,6 +47,18 @@ def as_rows(X: Any, estimator: Any = None, min_rows: int = 0) -> Rows:
         return rows.view(np.uint8)
     wide_enough = np.float32 if rows.dtype.kind == "f" else rows.dtype
     return rows.astype(np.promote_types(rows.dtype, wide_enough), copy=False)
+
+
+def _refuse_polars_dates(X: Any) -> None:
+    """Polars would give their counts of days or of microseconds, which depend on the unit."""
+    polars = sys.modules.get("polars")
+    if polars and isinstance(X, polars.DataFrame):
+        for name, dtype in zip(X.columns, X.dtypes, strict=True):
+            if dtype.is_temporal():
+                raise ValueError(
+                    f"The column {name!r} holds {dtype} values. "
+                    "Convert dates and durations to numbers."
+                )
 
 
 def _frame_rows(X: Any) -> Rows | None:

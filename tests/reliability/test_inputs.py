@@ -182,3 +182,18 @@ def test_bad_input_anywhere_in_a_batch_changes_nothing(new, method, rows, labels
     with pytest.raises(ValueError, match=message):
         getattr(model, method)(rows, labels)
     assert state(model) == before
+
+
+@pytest.mark.parametrize("dtype", [pl.Date, pl.Datetime("ms"), pl.Duration("us"), pl.Time])
+def test_polars_dates_are_refused_by_name(dtype):
+    frame = polars_frame(X).with_columns(b=pl.int_range(len(X)).cast(dtype))
+    with pytest.raises(ValueError, match="'b' holds"):
+        dr().fit(frame, y)
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+def test_polars_names_are_kept_and_checked():
+    model = dr().fit(polars_frame(X), y)
+    assert model.feature_names_in_.tolist() == NAMES
+    with pytest.raises(ValueError, match="other"):
+        model.predict(polars_frame(X).rename({"b": "other"}))
