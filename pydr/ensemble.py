@@ -1,17 +1,22 @@
 """The classifier for any numeric table."""
 
 import functools
-import numbers
 import os
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from pydr import _core
 from pydr._estimator import Estimator
 from pydr._labels import as_targets
+from pydr._parameters import (
+    as_class_weights,
+    as_row_weights,
+    as_seed,
+    as_size,
+    check_weighted_labels,
+)
 from pydr._rows import Array, Rows, width
 from pydr.inspection import ensemble as inspection
 
@@ -65,8 +70,8 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
 
         def learn(rows: Rows, targets: _core.Targets) -> _core.Ensemble:
             model = self._new_model(rows)
-            _check_weighted_labels(model.options().class_weights, targets)
-            model.fit(rows, targets, _row_weights(sample_weight, targets), self._threads())
+            check_weighted_labels(model.options().class_weights, targets)
+            model.fit(rows, targets, as_row_weights(sample_weight, targets), self._threads())
             return model
 
         return self._adopt(self._learn_anew(X, y, None, learn))
@@ -82,7 +87,9 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
             model: _core.Ensemble | None, rows: Rows, targets: _core.Targets
         ) -> _core.Ensemble:
             model = model or self._new_model(rows)
-            model.partial_fit(rows, targets, _row_weights(sample_weight, targets), self._threads())
+            model.partial_fit(
+                rows, targets, as_row_weights(sample_weight, targets), self._threads()
+            )
             return model
 
         if self.__sklearn_is_fitted__() or not self._begin_stream(
@@ -173,52 +180,10 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         return self
 
     def _new_model(self, rows: Rows) -> _core.Ensemble:
-        views, size = _size("n_views", self.n_views), _size("view_size", self.view_size)
-        seed = self.random_state
-        if not (isinstance(seed, numbers.Integral) and 0 <= int(seed) < 2**64):
-            seed = check_random_state(seed).randint(2**31)
-        options = _core.EnsembleOptions(views, size, int(seed), self._class_weights())
+        views, size = as_size("n_views", self.n_views), as_size("view_size", self.view_size)
+        seed = as_seed(self.random_state)
+        options = _core.EnsembleOptions(views, size, seed, self._class_weights())
         return _core.Ensemble(width(rows), options)
 
     def _class_weights(self) -> _core.ClassWeights:
-        weights = self.class_weight
-        if weights is None or (isinstance(weights, str) and weights == "balanced"):
-            return _core.ClassWeights(weights is not None, {})
-        if not isinstance(weights, Mapping):
-            raise ValueError(
-                f"class_weight is {weights!r}. Use None, 'balanced', or a dict of label to weight."
-            )
-        labels = as_targets(list(weights)).labels
-        return _core.ClassWeights(
-            False, dict(zip(labels, map(float, weights.values()), strict=True))
-        )
-
-
-def _size(name: str, value: object) -> int:
-    """0 stands for "auto". The extension checks the upper limits."""
-    if isinstance(value, str) and value == "auto":
-        return 0
-    if not isinstance(value, numbers.Integral) or not 0 < int(value) < 2**63:
-        raise ValueError(f"{name} is {value!r}. Use 'auto' or a positive integer.")
-    return int(value)
-
-
-def _row_weights(sample_weight: Any, targets: _core.Targets) -> Array | None:
-    if sample_weight is None:
-        return None
-    weights = np.asarray(sample_weight, dtype=np.float64)
-    if weights.ndim > 1:
-        raise ValueError(f"sample_weight has the shape {weights.shape}. Pass one number a row.")
-    return np.full(len(targets), weights) if weights.ndim == 0 else np.ascontiguousarray(weights)
-
-
-def _check_weighted_labels(weights: _core.ClassWeights, targets: _core.Targets) -> None:
-    """A fold may lack a weighted class, but a stray key beside an unweighted class is a slip."""
-    if not weights.by_label:
-        return
-    named, present = set(weights.by_label), set(targets.labels)
-    if named - present and present - named:
-        raise ValueError(
-            f"class_weight names {min(named - present)!r}, which y lacks, and not "
-            f"{min(present - named)!r}, which y has. Key it by the labels of y."
-        )
+        return as_class_weights(self.class_weight)

@@ -14,10 +14,11 @@ from sklearn.utils import check_random_state
 
 from pydr import _columns
 from pydr._labels import as_targets
+from pydr._parameters import check_weighted_labels
 from pydr._rows import Array, as_rows
 from pydr.dask.mixing import Shard, join, mixed
 from pydr.dask.trees import combined
-from pydr.ensemble import DREnsembleClassifier, _check_weighted_labels
+from pydr.ensemble import DREnsembleClassifier
 
 # One worker gathers two samples: one fixes the scaling and the views, and one calibrates.
 _MOST_DESIGN_ROWS = 20_000
@@ -42,7 +43,7 @@ def learn(
     rows = int(counts.sum())
     if rows == 0:
         return None
-    _check_weighted_labels(blank._class_weights(), as_targets(classes))
+    check_weighted_labels(blank._class_weights(), as_targets(classes))
     # A task that runs again must draw the same views.
     blank.random_state = seed = _seed(blank.random_state)
     rng = np.random.default_rng(seed)

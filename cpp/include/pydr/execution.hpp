@@ -26,6 +26,8 @@ struct Execution {
     std::size_t threads = 1;
     /// Called often on the calling thread. It may throw to stop the work.
     std::function<void()> poll = nullptr;
+    /// Called on the calling thread while a model learns, with the share that is done.
+    std::function<void(double)> progress = nullptr;
 };
 
 } // namespace pydr

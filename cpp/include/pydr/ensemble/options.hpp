@@ -1,24 +1,14 @@
 // What a user may choose about an ensemble.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 
+#include "../class_weights.hpp"
 #include "../error.hpp"
-#include "../labels.hpp"
 #include "../limits.hpp"
 
 namespace pydr {
-
-/// How much each class's rows count.
-struct ClassWeights {
-    /// In inverse proportion to the rows learnt of each class.
-    bool balanced = false;
-    /// 1 for a class that is not here.
-    std::map<Label, double> by_label;
-};
 
 struct EnsembleOptions {
     /// 0 suits the number to the data. Time and memory are in proportion to it.
@@ -30,13 +20,6 @@ struct EnsembleOptions {
 };
 
 namespace detail {
-
-inline void check_weight(double weight, const char* kind) {
-    if (!std::isfinite(weight) || weight < 0) {
-        fail("Found a ", kind, " weight of ", weight,
-             ". Pass finite weights that are not negative.");
-    }
-}
 
 inline void check_options(const EnsembleOptions& options) {
     if (options.views > max_views) {

@@ -14,22 +14,6 @@
 
 namespace pydr::detail {
 
-/// Each column's weight, given the rows that it has.
-inline std::vector<double> class_factors(const ClassWeights& weights, const Classes& classes,
-                                         const std::vector<std::uint64_t>& rows) {
-    std::vector<double> factors(classes.size(), 1);
-    double total = 0;
-    for (const std::uint64_t count : rows) total += static_cast<double>(count);
-    for (std::size_t column = 0; column < factors.size(); ++column) {
-        if (weights.balanced && rows[column] > 0) {
-            factors[column] = total / static_cast<double>(rows[column] * classes.size());
-        }
-        const auto given = weights.by_label.find(classes.labels[column]);
-        if (given != weights.by_label.end()) factors[column] *= given->second;
-    }
-    return factors;
-}
-
 struct WeighedRows {
     /// `roster` has the batch's classes, and its rows too if `counted`. `row_weights` may be null.
     WeighedRows(const Matrix& rows, const Targets& targets, const double* row_weights,
