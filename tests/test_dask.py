@@ -94,6 +94,48 @@ def test_rows_keep_their_labels_through_a_step_that_orders_them_anew_each_time()
     assert saved(model) == saved(DRClassifier().fit(FRAME[FEATURES], FRAME["digit"]))
 
 
+def reordered(part):
+    return part.sample(frac=1, ignore_index=True)
+
+
+@pytest.mark.filterwarnings("ignore:Dask currently has limited support")
+@pytest.mark.parametrize(
+    ("scheduler", "derive"),
+    [
+        ("sync", lambda frame: frame.sort_values("p20", shuffle_method="disk")),
+        (None, lambda frame: frame.shuffle("p20")),
+        ("sync", lambda frame: frame.map_partitions(reordered)),
+    ],
+    ids=["sorted on disk", "shuffled between workers", "by chance"],
+)
+def test_labels_from_another_run_of_a_shuffle_are_refused(client, scheduler, derive):
+    table, features = FRAME[["p20", "p21", "p22", "digit"]], ["p20", "p21", "p22"]
+    right = saved(DRClassifier().fit(table[features], table["digit"]))
+    with dask.config.set(scheduler=scheduler or client):
+        frame = derive(dd.from_pandas(table, 4))
+        for labels in (frame["digit"].to_dask_array(lengths=True), frame["digit"].compute()):
+            with pytest.raises(ValueError, match="other rows' labels"):
+                pydr.dask.fit(DRClassifier(), frame[features], labels)
+        assert saved(pydr.dask.fit(DRClassifier(), frame[features], frame["digit"])) == right
+        frame = frame.persist()
+        labels = frame["digit"].to_dask_array(lengths=True)
+        assert saved(pydr.dask.fit(DRClassifier(), frame[features], labels)) == right
+
+
+def test_labels_whose_index_is_in_another_order_are_refused():
+    frame = dd.from_pandas(FRAME, 2)
+    with pytest.raises(ValueError, match="one index in different orders"):
+        pydr.dask.fit(
+            DRClassifier(), frame[FEATURES], frame["digit"].map_partitions(lambda y: y[::-1])
+        )
+
+
+def test_rows_with_fresh_noise_keep_their_labels():
+    rows, labels = arrays()
+    noisy = rows.map_blocks(lambda block: np.random.default_rng().normal(block), dtype=float)
+    assert pydr.dask.fit(DRClassifier(), noisy, labels).n_samples_seen_ == len(Y)
+
+
 def kill_a_worker(client, marker, kind, method, call):
     """The first worker to reach this call of the method dies, with all that it holds."""
 

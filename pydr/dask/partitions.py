@@ -8,6 +8,8 @@ import numpy as np
 from dask.base import compute, is_dask_collection
 from dask.delayed import Delayed, delayed
 
+from pydr.dask import pairing
+
 
 def whole_rows(X: Any) -> Any:
     """A Dask DataFrame, or a Dask array whose chunks span all columns."""
@@ -34,6 +36,7 @@ def labelled_partitions(X: Any, y: Any) -> list[Delayed]:
     """For each partition of `whole_rows`' result, its rows and their labels, paired by position."""
     y = _as_column(y)
     rows, labels = _blocks(X), _blocks(y)
+    pairing.check_shuffles(rows[0], labels[0])
     # Partitions of unknown sizes most likely come from one table. `_pair` checks that they match.
     if len(rows) != len(labels) or _sizes(X) is not None or _sizes(y) is not None:
         wanted, found = _measured_sizes(X), _measured_sizes(y)
@@ -45,7 +48,11 @@ def labelled_partitions(X: Any, y: Any) -> list[Delayed]:
         if wanted != found:
             labels = _recut(labels, found, wanted)
     columns = list(getattr(X, "columns", ()))
-    return [delayed(_pair)(*part, columns) for part in zip(rows, labels, strict=True)]
+    partitions = [delayed(_pair)(*part, columns) for part in zip(rows, labels, strict=True)]
+    # Columns of one frame share its tasks. An array that was made from it has its own.
+    if not (isinstance(X, dd.DataFrame) and isinstance(y, dd.Series)):
+        pairing.check_repeatable(partitions)
+    return partitions
 
 
 def _as_column(y: Any) -> Any:
@@ -101,4 +108,5 @@ def _pair(X: Any, y: Any, columns: list[Any]) -> tuple[Any, Any]:
             "A partition of X has other columns than the DataFrame declares, or has them in "
             "another order. Give every partition the same columns."
         )
+    pairing.check_index(X, y)
     return X, y
