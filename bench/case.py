@@ -29,7 +29,9 @@ class Settings:
     delimiter: str | None = None
     decimal: str | None = None
     header: bool | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
+    quotes: bool | None = None
+    sheet: str | None = None
     max_values: int = MAX_VALUES
     max_folds: int = MAX_FOLDS
     workers: int | None = None
@@ -41,7 +43,7 @@ class Settings:
     @property
     def table_options(self) -> Json:
         """Those of the options for reading `data` that the user has set."""
-        names = ("target", "drop", "delimiter", "decimal", "header", "encoding")
+        names = ("target", "drop", "delimiter", "decimal", "header", "encoding", "quotes", "sheet")
         return {n: getattr(self, n) for n in names if getattr(self, n) != getattr(Settings, n)}
 
     @property

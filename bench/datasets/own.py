@@ -1,5 +1,6 @@
 """A user's own table, read as the command line reads it."""
 
+from contextlib import ExitStack
 from functools import cache
 
 from sklearn.impute import SimpleImputer
@@ -15,11 +16,11 @@ LEAST_ROWS = 30
 @cache
 def whole(settings: Settings) -> tuple[Array, Array]:
     """All rows. Most peers refuse NaN and infinities, so those get their column's median."""
-    from pydr.tables import LabelledRows, Workspace
-    from pydr.tables.chunks import gather
+    from pydr.cli.data.chunks import gather
+    from pydr.cli.data.labelled import LabelledRows
 
-    with Workspace() as workspace:
-        rows = LabelledRows(workspace, [str(settings.data)], *reading(vars(settings)))
+    with ExitStack() as scratch:
+        rows = LabelledRows(scratch, [str(settings.data)], *reading(vars(settings)))
         X, codes = gather(rows)
         y = rows.labels.classes()[codes]
     if len(y) < LEAST_ROWS or X.shape[1] < 2 or len(set(y)) < 2:

@@ -1,7 +1,7 @@
 """The ``pydr`` command.
 
 Each module in ``commands`` declares one command and imports what it needs only when it runs, so
-that ``pydr --help`` loads neither NumPy, DuckDB nor scikit-learn.
+that ``pydr --help`` loads neither NumPy, Arrow nor scikit-learn.
 """
 
 import gc

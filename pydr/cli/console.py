@@ -9,14 +9,21 @@ from contextlib import contextmanager
 from typing import Any
 
 from pydr._wording import printable
+from pydr.cli.options import ADVICE
 
 log = logging.getLogger("pydr")
+
+
+def advised(message: str, cause: object) -> str:
+    """With the option that settles the matter, if `cause` names a setting of `pydr.tables`."""
+    advice = ADVICE.get(getattr(cause, "setting", ""))
+    return printable(f"{message} {advice}" if advice else message)
 
 
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + printable(record.getMessage()), file=sys.stderr, flush=True)
+        print(prefix + advised(record.getMessage(), record), file=sys.stderr, flush=True)
 
 
 @contextmanager

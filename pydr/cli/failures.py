@@ -1,6 +1,7 @@
 """How a command ends when it cannot finish: one message and a status, never a traceback."""
 
 import os
+import resource
 import signal
 import sys
 from collections.abc import Iterator
@@ -11,9 +12,10 @@ from typing import Any
 import click
 
 from pydr._wording import printable
-from pydr.cli.console import messages
+from pydr.cli.console import advised, messages
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_OUT_OF_MEMORY = "Out of memory. Use fewer rows or columns, or allow more memory (see ulimit -v)."
 
 
 class PlainFailures(click.Group):
@@ -28,9 +30,14 @@ class PlainFailures(click.Group):
             _abandon_standard_output()
             ctx.exit(0)
         except MemoryError as error:
-            raise click.ClickException(
-                "Out of memory. Use fewer rows or columns, or a machine with more memory."
-            ) from error
+            raise click.ClickException(_OUT_OF_MEMORY) from error
+        except (click.exceptions.Exit, click.Abort):
+            raise
+        except (ImportError, RuntimeError) as error:
+            # This is how a library that cannot be mapped, or a thread that cannot start, fails.
+            if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
+                raise
+            raise click.ClickException(printable(f"{error}. {_OUT_OF_MEMORY}")) from error
         except OSError as error:
             _abandon_standard_output()
             cause = f"{error.strerror.rstrip('.')}." if error.strerror else str(error)
@@ -38,7 +45,7 @@ class PlainFailures(click.Group):
                 cause = f"{error.filename}: {cause}"
             raise click.ClickException(printable(cause)) from error
         except ValueError as error:
-            raise click.ClickException(printable(" ".join(str(error).splitlines()))) from error
+            raise click.ClickException(advised(" ".join(str(error).splitlines()), error)) from error
 
 
 @contextmanager
@@ -56,7 +63,7 @@ def _stoppable() -> Iterator[None]:
     try:
         yield
     except BaseException:
-        # DuckDB and imports report an interruption as an error of their own.
+        # Arrow and imports report an interruption as an error of their own.
         if not received:
             raise
         click.echo("Interrupted.", err=True)

@@ -1,16 +1,17 @@
 """Teaching a model the rows of files of any size."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pydr.cli.console import progress
+from pydr.cli.data.chunks import Chunk, regroup
+from pydr.cli.data.labelled import LabelledRows
+from pydr.cli.data.spool import Spool
 from pydr.cli.models import SEED, checked_input, is_ensemble
-from pydr.tables import LabelledRows, Workspace
-from pydr.tables.chunks import Chunk, regroup
-from pydr.tables.spool import Spool
 
 #: Rows that take fewer bytes than this are learnt at once. More go through the disk.
 MEMORY_BUDGET = 256 << 20
@@ -19,9 +20,9 @@ _MOST_CALIBRATION_ROWS = 20_000
 _LARGEST_CALIBRATION_SHARE = 0.05
 
 
-def learn(model: Any, rows: LabelledRows, workspace: Workspace, update: bool = False) -> None:
+def learn(model: Any, rows: LabelledRows, scratch: ExitStack, update: bool = False) -> None:
     """Every row is read, and so checked, before the model sees the first."""
-    held = _hold(rows, workspace)
+    held = _hold(rows, scratch)
     classes = rows.labels.classes()
     with checked_input():
         if not isinstance(held, Spool):
@@ -44,14 +45,14 @@ def counting(chunks: Iterable[Chunk], doing: str = "Reading") -> Iterator[Chunk]
             advance(len(chunk.codes))
 
 
-def _hold(rows: LabelledRows, workspace: Workspace) -> Chunk | Spool:
+def _hold(rows: LabelledRows, scratch: ExitStack) -> Chunk | Spool:
     n_features = rows.schema.n_features
     capacity = max(MEMORY_BUDGET // (8 * n_features + _LABEL_BYTES), 1)
     chunks = regroup(counting(rows), n_features, capacity)
     first = next(chunks)
     if len(first.codes) < capacity:
         return first
-    spool = Spool(workspace, n_features, SEED)
+    spool = Spool(scratch, n_features, SEED)
     spool.add(first)
     for chunk in chunks:
         spool.add(chunk)

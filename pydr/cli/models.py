@@ -45,7 +45,7 @@ def naming_the_file(path: str) -> Iterator[None]:
 
 @contextmanager
 def checked_input() -> Iterator[None]:
-    """Silence the estimators' doubts about bare arrays and many classes: `tables` checked both."""
+    """Silence the estimators' doubts about bare arrays and many classes: `data` checked both."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")
         warnings.filterwarnings("ignore", r"y has \d+ classes")

@@ -1,13 +1,14 @@
 """Arguments and options that several commands share."""
 
+import codecs
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
-    from pydr.tables.schema import Choice
-    from pydr.tables.table import ReadOptions
+    from pydr.cli.data.schema import Choice
+    from pydr.tables import ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -32,6 +33,16 @@ plot_option = click.option(
     "--plot", type=OUTPUT, metavar="FILE", help="Also draw a .png, .svg or .pdf file."
 )
 
+#: What to say after a message of `pydr.tables` that names one of its settings.
+ADVICE = {
+    "header": "Give --header if the first row names the columns, and --no-header if it is data.",
+    "delimiter": "If any run of spaces and tabs separates the cells, give --delimiter space.",
+    "decimal": "Say which is the decimal mark, with --decimal point or --decimal comma.",
+    "encoding": "--encoding names the file's own, such as cp1250, shift_jis or utf-16-le.",
+    "quotes": "--no-quotes takes quotes for ordinary characters, and --quotes trusts closed ones.",
+    "sheet": "--sheet names the one to read.",
+}
+
 _TABLE_OPTIONS = [
     click.option(
         "--target",
@@ -51,11 +62,16 @@ _TABLE_OPTIONS = [
         help="Whether a row names the columns. Default: found.",
     ),
     click.option(
-        "--encoding",
-        type=click.Choice(["utf-8", "utf-16", "latin-1"], case_sensitive=False),
-        default="utf-8",
-        help="Of text files. Default: utf-8.",
+        "--quotes/--no-quotes",
+        default=None,
+        help="Whether double quotes enclose cells. Default: they do, unless they swallow rows.",
     ),
+    click.option(
+        "--encoding",
+        metavar="CODEC",
+        help="Of text files: any of Python's. Default: Unicode, or else Windows-1252.",
+    ),
+    click.option("--sheet", metavar="NAME", help="Of a workbook. Default: the first."),
 ]
 
 
@@ -67,12 +83,29 @@ def table_options(command: Command) -> Command:
 
 
 def reading(table: dict[str, Any]) -> tuple["ReadOptions", "Choice"]:
-    from pydr.tables.schema import Choice
-    from pydr.tables.table import ReadOptions
+    from pydr.cli.data.schema import Choice
+    from pydr.tables import ReadOptions
 
     delimiter = _NAMED_DELIMITERS.get(table["delimiter"], table["delimiter"])
-    if delimiter is not None and len(delimiter) != 1:
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise click.BadParameter("give one character, tab or space.", param_hint="--delimiter")
-    decimal = _DECIMAL_MARKS.get(table["decimal"])
-    options = ReadOptions(delimiter, decimal, table["header"], table["encoding"])
+    options = ReadOptions(
+        delimiter,
+        _DECIMAL_MARKS.get(table["decimal"]),
+        table["header"],
+        table["encoding"] and _codec(table["encoding"]),
+        table["quotes"],
+        table["sheet"],
+    )
     return options, Choice(table["target"], table["drop"])
+
+
+def _codec(name: str) -> str:
+    try:
+        "".encode(name)  # Unlike a look-up, this refuses codecs that are not for text.
+    except (LookupError, UnicodeError):
+        raise click.BadParameter(
+            f"Python has no text encoding {name!r}. Give one such as utf-8, cp1250 or shift_jis.",
+            param_hint="--encoding",
+        ) from None
+    return codecs.lookup(name).name

@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
-import duckdb
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from pydr.tables.arrow import stream
+from pydr.cli.data.numeric import Matrix
+from pydr.tables.arrow import from_numbers, from_texts
 from pydr.tables.cells import is_number
-from pydr.tables.table import Matrix
 
 _FORMULA = re.compile(r"[\s\0]*[-+=@\uff0d\uff0b\uff1d\uff20]|[\t\r]")
 _SIGNS_ALONE = re.compile(r"[-+]+|\+/-|[=@]")
 # In some countries a spreadsheet splits at semicolons, and would find a formula after one.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^$')
-_ORDINARY = re.compile(r"\w[\w .:/-]*|")
+_ORDINARY = r"^([\pL\pN_][\pL\pN_ .:/-]*)?$"
 
 
 def csv_cell(text: str) -> str:
@@ -34,14 +34,9 @@ class PredictionWriter:
     """Rows of the kept columns, ``prediction`` and, with `proba`, ``proba_<label>``."""
 
     def __init__(
-        self,
-        file: BinaryIO,
-        database: duckdb.DuckDBPyConnection,
-        classes: NDArray[Any],
-        kept_names: Sequence[str],
-        proba: bool,
+        self, file: BinaryIO, classes: NDArray[Any], kept_names: Sequence[str], proba: bool
     ):
-        self._file, self._database = file, database
+        self._file = file
         labels = list(map(str, classes.tolist()))
         self._cells = np.array(list(map(csv_cell, labels)), object)
         header = [*kept_names, "prediction", *(f"proba_{label}" for label in labels if proba)]
@@ -49,16 +44,12 @@ class PredictionWriter:
         self._pending = ",".join(map(csv_cell, header)) + "\n"
 
     def write(
-        self, kept: Sequence[list[str]], predicted: NDArray[np.intp], proba: Matrix | None
+        self, kept: Sequence[pa.Array], predicted: NDArray[np.intp], proba: Matrix | None
     ) -> None:
         """`predicted` holds indices into the classes."""
-        columns = [
-            [cell if _ORDINARY.fullmatch(cell) else csv_cell(cell) for cell in cells]
-            for cells in kept
-        ]
-        columns.append(self._cells[predicted].tolist())
+        columns = [*map(_kept_cells, kept), self._cells[predicted].tolist()]
         if proba is not None:
-            columns.append(self._joined(proba))
+            columns.append(_joined(proba))
         lines = columns[0] if len(columns) == 1 else map(",".join, zip(*columns, strict=True))
         self._send("\n".join(lines) + "\n")
 
@@ -70,9 +61,23 @@ class PredictionWriter:
         self._file.flush()
         self._pending = ""
 
-    def _joined(self, proba: Matrix) -> list[str]:
-        """Every digit, since a tie's winner leads by the last. DuckDB prints them the fastest."""
-        query = "SELECT concat_ws(',', *COLUMNS(*)) FROM proba"
-        table = {f"p{index}": column for index, column in enumerate(proba.T.copy())}
-        batches = stream(self._database, query, proba=table)
-        return [line for [column] in batches for line in column.objects()]
+
+def _kept_cells(texts: pa.Array) -> list[str]:
+    import pyarrow.compute as pc
+
+    cells: list[str] = texts.to_pylist()
+    for row in pc.indices_nonzero(
+        pc.invert(pc.match_substring_regex(texts, _ORDINARY))
+    ).to_pylist():
+        cells[row] = csv_cell(cells[row])
+    return cells
+
+
+def _joined(proba: Matrix) -> list[str]:
+    """Every digit, since a tie's winner leads by the last. Arrow prints them the fastest."""
+    import pyarrow.compute as pc
+
+    digits = from_numbers(proba.ravel()).cast(pa.string())
+    offsets = from_numbers(np.arange(0, proba.size + 1, proba.shape[1], dtype=np.int32))
+    rows = pa.ListArray.from_arrays(offsets, digits)
+    return list(pc.binary_join(rows, from_texts([","])[0]).to_pylist())

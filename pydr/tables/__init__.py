@@ -1,12 +1,13 @@
-"""File input: delimited text, Parquet and NumPy files as batches of numbers and labels.
+"""Files as batches of typed columns: numbers, dates and categories.
 
-What a reader should know about a file (skipped titles, rows without a class) goes to the
-``pydr.tables`` logger at level INFO. What stops the reading raises `TableError`.
+A file is read exactly, or `TableError` names the row and the cause. What a reader should know
+besides goes to the ``pydr.tables`` logger. Where a field of `ReadOptions` would settle the matter,
+the error or the log record names it in its `setting`.
 """
 
-from pydr.tables.labelled import LabelledRows
-from pydr.tables.schema import Choice
-from pydr.tables.table import ReadOptions, TableError
-from pydr.tables.workspace import Workspace
+from pydr.tables.errors import BadCell, TableError
+from pydr.tables.formats import open_table
+from pydr.tables.kinds import Kind
+from pydr.tables.table import Batch, ReadOptions, Table
 
-__all__ = ["Choice", "LabelledRows", "ReadOptions", "TableError", "Workspace"]
+__all__ = ["BadCell", "Batch", "Kind", "ReadOptions", "Table", "TableError", "open_table"]

@@ -1,41 +1,34 @@
 """NumPy's .npy and .npz files."""
 
 import logging
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from pydr._wording import listing
-from pydr.tables.cells import is_missing
-from pydr.tables.table import Batch, NotANumber, Table, TableError
+from pydr.tables.arrow import from_numbers, from_texts
+from pydr.tables.errors import TableError, unreadable
+from pydr.tables.table import ReadOptions, Table
 
 log = logging.getLogger(__name__)
 
-_BATCH_CELLS = 1 << 20
-_NUMERIC_KINDS = "biuf"
+# NumPy's own limit is too low for the names of a few hundred fields.
+_LONGEST_HEADER = 1 << 22
 
 
 class ArrayTable(Table):
     """A matrix or a record array. In an .npz file, a vector of classes adds a last column."""
 
-    def __init__(self, path: Path, name: str, part: str):
-        try:
-            arrays = _load(path, name, part)
-        except TableError:
-            raise
-        except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise TableError(
-                f"Cannot read {name}: {error}. Save it again, as arrays of numbers or of text."
-            ) from error
+    def __init__(self, path: Path, name: str, options: ReadOptions):
+        with unreadable(name, "Save it again, as arrays of numbers or of text."):
+            arrays = _load(path, name, options.part)
         rows = arrays[0]
-        fields = rows.dtype.names
         self._columns = [column for array in arrays for column in _columns(array)]
-        if rows.ndim != (1 if fields else 2) or any(
+        if rows.ndim < (1 if rows.dtype.names else 2) or any(
             column.shape != (len(rows),) for column in self._columns
         ):
             raise TableError(
@@ -43,37 +36,19 @@ class ArrayTable(Table):
                 "Save a matrix with one row an example and, beside it, at most one class a row."
             )
         self._n_rows = len(rows)
-        header = None if fields is None else [*fields, *["y"] * (len(arrays) - 1)]
-        super().__init__(name, len(self._columns), header)
+        header = [field for field in rows.dtype.names or () for _ in _columns(rows[field])]
+        names = [*header, *["y"] * (len(arrays) - 1)] if header else None
+        super().__init__(name, len(self._columns), names, options)
 
-    def batches(self, features: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
-        step = max(_BATCH_CELLS // max(self.width, 1), 256)
-        for start in range(0, self._n_rows, step):
-            rows = slice(start, min(start + step, self._n_rows))
-            values = np.empty((rows.stop - start, len(features)), order="F")
-            for index, position in enumerate(features):
-                values[:, index] = self._numbers(position, rows)
-            yield Batch(values, [_texts(self._columns[position][rows]) for position in texts])
-
-    def _numbers(self, position: int, rows: slice) -> NDArray[Any]:
-        cells = self._columns[position][rows]
-        if cells.dtype.kind in _NUMERIC_KINDS:
-            return cells
-        numbers = np.empty(len(cells))
-        for index, cell in enumerate(_texts(cells)):
-            try:
-                numbers[index] = np.nan if is_missing(cell) else float(cell)
-            except ValueError:
-                row = rows.start + index
-                written = [_texts(column[row : row + 1])[0] for column in self._columns]
-                raise NotANumber(self, row + 1, position, written) from None
-        return numbers
+    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
+        for start in range(0, self._n_rows, self.batch_rows):
+            yield [_as_arrow(self._columns[p][start : start + self.batch_rows]) for p in positions]
 
 
 def _load(path: Path, name: str, part: str) -> list[NDArray[Any]]:
-    loaded = np.load(path, mmap_mode="r", allow_pickle=False)
+    loaded = np.load(path, mmap_mode="r", allow_pickle=False, max_header_size=_LONGEST_HEADER)
     if isinstance(loaded, np.ndarray):
-        return [_flat(np.asarray(loaded))]
+        return [np.asarray(loaded)]
     with loaded:
         keys = {key.lower(): key for key in loaded.files}
         for ending in (f"_{part}", ""):
@@ -84,35 +59,29 @@ def _load(path: Path, name: str, part: str) -> list[NDArray[Any]]:
                 break
         else:
             chosen = loaded.files
-        arrays = [loaded[key] for key in chosen] if len(chosen) <= 2 else []
-        if not arrays or not all(isinstance(array, np.ndarray) for array in arrays):
-            raise TableError(
-                f"{name} is an archive of {listing(loaded.files) or 'nothing'}. Save a spreadsheet "
-                "as CSV, unpack a zip file, or name the arrays of an .npz file X and y."
-            )
-    arrays = list(map(_flat, arrays))
-    arrays.sort(key=lambda array: -len(_columns(array)))
+        if len(chosen) > 2:
+            raise TableError(f"{name} holds {listing(chosen)}. Name the arrays to read X and y.")
+        arrays = sorted((loaded[key] for key in chosen), key=lambda array: -len(_columns(array)))
     if len(arrays) == 2 and len(_columns(arrays[1])) > 1:
         raise TableError(f"{name} holds two matrices. Save the classes as one vector, named y.")
     return arrays
 
 
-def _flat(array: NDArray[Any]) -> NDArray[Any]:
-    """A stack of images has one row an image."""
-    return array.reshape(len(array), -1) if array.ndim > 2 and array.size else array
-
-
 def _columns(array: NDArray[Any]) -> list[NDArray[Any]]:
+    """A stack of images has a column for each pixel."""
     if array.dtype.names:
-        return [array[field] for field in array.dtype.names]
-    return list(array.T) if array.ndim == 2 else [array]
+        return [column for field in array.dtype.names for column in _columns(array[field])]
+    if array.ndim < 2:
+        return [array]
+    return list(array.reshape(len(array), np.prod(array.shape[1:])).T)
 
 
-def _texts(cells: NDArray[Any]) -> list[str]:
+def _as_arrow(cells: NDArray[Any]) -> pa.Array:
+    if cells.dtype.kind in "iuf":
+        native = cells.dtype.newbyteorder("=")
+        return from_numbers(cells.astype(float if native.char in "eg" else native, order="C"))
+    if cells.dtype.kind == "b":
+        return from_numbers(cells.astype(np.uint8)).cast(pa.bool_())
     if cells.dtype.kind == "S":
-        return [cell.decode(errors="backslashreplace") for cell in cells.tolist()]
-    texts: list[str] = cells.astype(str).tolist()
-    if cells.dtype.kind == "f":
-        # A matrix has one type, so whole classes come as floats.
-        return ["" if text == "nan" else text.removesuffix(".0") for text in texts]
-    return texts
+        return from_texts([cell.decode(errors="backslashreplace") for cell in cells.tolist()])
+    return from_texts(cells.astype(str).tolist())

@@ -1,96 +1,56 @@
-"""Query results as NumPy arrays, a batch at a time, through Arrow's C interface."""
+"""Between Arrow, NumPy and Python. Arrow's own constructors import pandas, which takes long."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import duckdb
-import nanoarrow
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from pydr.tables.table import Matrix
+
+def from_texts(texts: Sequence[str]) -> pa.Array:
+    encoded = list(map(str.encode, texts))
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
-class QueryError(OSError):
-    """DuckDB's message, whether it came at the start of a query or in the middle of its stream."""
-
-    @property
-    def is_interruption(self) -> bool:
-        """DuckDB catches Ctrl-C itself while it works."""
-        return "interrupted" in str(self).partition("\n")[0].lower()
-
-    @property
-    def cause(self) -> str:
-        """The message without the advice on DuckDB's own options."""
-        lines = str(self).split("Possible")[0].split("\n\nLINE")[0].strip().splitlines()
-        kept = lines if len(lines) <= 3 else [*lines[:2], lines[-1]]
-        return "; ".join(line[:200] for line in kept if line).split(" Error: ", 1)[-1].rstrip(".")
+def from_numbers(values: NDArray[Any]) -> pa.Array:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
-class Column:
-    """One column of one batch."""
-
-    def __init__(self, array: Any):
-        self._array = array
-        self._view = array.view()
-        self._rows = slice(array.offset, array.offset + array.length)
-
-    def __len__(self) -> int:
-        return int(self._array.length)
-
-    def nulls(self) -> NDArray[np.intp]:
-        """The rows that hold NULL."""
-        if not self._view.null_count:
-            return np.empty(0, np.intp)
-        valid = np.unpackbits(np.frombuffer(self._view.buffer(0), np.uint8), bitorder="little")
-        return np.flatnonzero(valid[self._rows] == 0)
-
-    def numbers(self, dtype: type[np.generic] = np.float64) -> NDArray[Any]:
-        """A view that lasts as long as this object. Rows with NULL hold anything."""
-        return np.frombuffer(self._view.buffer(1), dtype)[self._rows]
-
-    def objects(self) -> list[Any]:
-        return list(nanoarrow.Array(self._array).to_pylist())
-
-    def lists_as_rows(self, width: int) -> Matrix:
-        """Lists of `width` doubles each, with NaN for NULL."""
-        items = Column(self._array.child(0))
-        values = items.numbers().copy()
-        values[items.nulls()] = np.nan
-        return values.reshape(len(self), width)
+def to_numbers(column: pa.Array) -> NDArray[Any]:
+    """With NaN for null, and otherwise without a copy."""
+    if not column.null_count:
+        return np.from_dlpack(column)
+    tensor = pa.RecordBatch.from_arrays([column], [""]).to_tensor(null_to_nan=True)
+    return np.ravel(tensor.to_numpy())
 
 
-def as_matrix(columns: Sequence[Column]) -> Matrix:
-    """Columns of doubles, with NaN for NULL. In column order, each is one plain copy."""
-    values = np.empty((len(columns[0]), len(columns)), order="F")
-    for index, column in enumerate(columns):
-        values[:, index] = column.numbers()
-        values[column.nulls(), index] = np.nan
-    return values
+def to_texts(column: pa.Array) -> pa.Array:
+    """Cells of any type as text, which is empty for null and NaN."""
+    if column.type == pa.string() and not column.null_count:
+        return column
+    import pyarrow.compute as pc
+
+    if pa.types.is_dictionary(column.type):
+        return to_texts(column.dictionary_decode())
+    if pa.types.is_nested(column.type) or pa.types.is_duration(column.type):
+        return from_texts(["" if cell is None else str(cell) for cell in column.to_pylist()])
+    texts, empty = column.cast(pa.string()), from_texts([""])[0]
+    if pa.types.is_floating(column.type):
+        texts = pc.if_else(pc.is_nan(column), empty, texts)
+    return pc.coalesce(texts, empty)
 
 
-def stream(
-    database: duckdb.DuckDBPyConnection, query: str, **tables: object
-) -> Iterator[list[Column]]:
-    """Run `query` in memory that does not depend on the size of its result."""
-    try:
-        with database.cursor() as cursor:
-            cursor.execute("SET enable_progress_bar = false")
-            # Room for DuckDB to go on reading while the caller works on a batch.
-            cursor.execute("SET max_streaming_buffer_size = '32MB'")
-            for name, table in tables.items():
-                cursor.register(name, table)
-            with nanoarrow.c_array_stream(cursor.sql(query)) as batches:
-                for batch in batches:
-                    if batch.length:
-                        yield [Column(child) for child in batch.children]
-    except (duckdb.Error, RuntimeError) as error:
-        raise QueryError(getattr(error, "message", None) or str(error)) from error
+def distinct(texts: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
+    """The different texts in the order of their first rows, and which of them each row has."""
+    encoded = texts.dictionary_encode()
+    return encoded.dictionary.to_pylist(), to_numbers(encoded.indices)
 
 
-def fetch(database: duckdb.DuckDBPyConnection, query: str) -> list[Any]:
-    """Every row of a small result."""
-    try:
-        return database.execute(query).fetchall()
-    except duckdb.Error as error:
-        raise QueryError(str(error)) from error
+def mapped(texts: pa.Array, function: Callable[[str], Any], dtype: Any = float) -> NDArray[Any]:
+    """`function` of each cell, at the cost of one call for each different text."""
+    cells, codes = distinct(texts)
+    return np.array(list(map(function, cells)), dtype)[codes]

@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
-#: Ways to write a missing feature, in lower case. In the target only an empty cell is missing.
-MISSING = ("", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
-BOOLEANS = ("false", "true")
-#: What may surround a value. Fixed-width exports pad with NUL.
-STRAY = " \t\r\n\u00a0\0"
-MINUS_SIGN = "\u2212"
+#: Ways to write a missing value, in lower case: those of programs, then spreadsheets' errors.
+MISSING = frozenset(
+    ["", "?", "na", "n/a", "<na>", "nan", "-nan", "nat", "null", "none", "\\n"]
+    + [f"#{error}" for error in ("n/a", "name?", "getting_data")]
+    + [f"#{error}!" for error in ("div/0", "value", "ref", "num", "null", "spill", "calc")]
+)
+BOOLEANS = {"false": False, "true": True}
+#: What may surround a value. Fixed-width exports pad with NUL, and DOS ends a file with Ctrl-Z.
+STRAY = " \t\r\n\u00a0\0\x1a"
 #: A number with a mark between its thousands.
 GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?P<group>[,. '\u2019\u00a0\u202f])\d{3}((?P=group)\d{3})*"
@@ -18,6 +22,8 @@ GROUPED = re.compile(
 
 _PLAIN = re.compile(r"[-+]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[-+]?\d+)?|inf|infinity)", re.I | re.A)
 _NUMBER = re.compile("|".join([_PLAIN.pattern, GROUPED.pattern, *BOOLEANS]), _PLAIN.flags)
+# A leading zero marks a code, such as 007.
+_QUANTITY = re.compile(r"[-+]?((0|[1-9]\d{0,30})(\.\d+)?|\.\d+)(e[-+]?\d\d?)?", _PLAIN.flags)
 
 
 def clean(cell: str) -> str:
@@ -26,15 +32,17 @@ def clean(cell: str) -> str:
 
 
 def folded(name: str) -> str:
-    return clean(name).casefold()
+    """What two spellings of a column's name share. A header may be written as a comment."""
+    return clean(clean(name).removeprefix("#")).casefold()
+
+
+def bare(cell: str) -> str:
+    """A number without stray spaces, and with the keyboard's minus."""
+    return cell.strip(STRAY).replace("\u2212", "-")
 
 
 def is_missing(cell: str) -> bool:
     return cell.strip(STRAY).lower() in MISSING
-
-
-def is_boolean(cell: str) -> bool:
-    return cell.strip(STRAY).lower() in BOOLEANS
 
 
 def is_number(cell: str) -> bool:
@@ -47,15 +55,23 @@ def is_plain_number(cell: str) -> bool:
     return _PLAIN.fullmatch(bare(cell)) is not None
 
 
-def is_text(cell: str) -> bool:
-    return not is_number(cell) and not is_missing(cell)
-
-
 def to_number(cell: str) -> float:
     """Of a plain number."""
     return float(bare(cell).replace(",", "."))
 
 
-def bare(cell: str) -> str:
-    """A number without stray spaces, and with the keyboard's minus."""
-    return cell.strip(STRAY).replace(MINUS_SIGN, "-")
+def identity(cell: str, decimal: str | None = ".") -> str:
+    """The one spelling of a value that each format writes in its own way.
+
+    >>> [identity(cell) for cell in ("1.00e+00", "TRUE", "0.50", "007")]
+    ['1', 'True', '0.5', '007']
+    """
+    text = bare(cell).lower()
+    if text in BOOLEANS:
+        return str(BOOLEANS[text])
+    if decimal == ",":
+        text = text.replace(",", ".") if "," in text or not GROUPED.fullmatch(text) else ""
+    if not _QUANTITY.fullmatch(text):
+        return clean(cell)
+    number = Decimal(text)
+    return str(int(number)) if number == int(number) else repr(float(number))

@@ -1,231 +1,237 @@
-"""Delimited and space-aligned text, plain or compressed."""
+"""Delimited and space-aligned text.
 
+`records` defines what a file means. Arrow parses a block of lines several times as fast, on other
+threads, and is given only blocks on which the two agree: those with regular rows and quotes.
+"""
+
+import csv
 import logging
-from collections.abc import Sequence
-from pathlib import Path
+import re
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 
-import duckdb
+import pyarrow as pa
+import pyarrow.csv
 
+from pydr._core import available_cpus
 from pydr._wording import counted
-from pydr.tables.arrow import QueryError, fetch
-from pydr.tables.cells import clean, is_number
-from pydr.tables.layout import Row, find_layout, usual_width
-from pydr.tables.notation import Notation
-from pydr.tables.scan import ScannedTable
-from pydr.tables.sql import file_literal, literal, trimmed
-from pydr.tables.table import NotANumber, ReadOptions, TableError
+from pydr.tables.arrow import from_texts
+from pydr.tables.cells import MISSING, clean, is_number
+from pydr.tables.errors import BadCell, CellFault, TableError
+from pydr.tables.kinds import is_word
+from pydr.tables.layout import PREVIEW_ROWS, find_layout
+from pydr.tables.records import Dialect, Lines, find_delimiter
+from pydr.tables.sources import BLOCK_BYTES, Source
+from pydr.tables.table import ReadOptions, Table
 
 log = logging.getLogger(__name__)
 
 MOST_COLUMNS = 70_000
-_PREVIEW_ROWS = 300
-_PREVIEW_CELLS = 50_000
-# Small enough for a batch to stay in the cache, and above DuckDB's longest line.
-_BUFFER_BYTES = 1 << 22
-# DuckDB's fastest and strictest settings refuse some sound files.
-_SERIAL = "parallel = false"  # For line ends inside quotes.
-_LOOSE = "strict_mode = false"  # For two kinds of line end.
-_LENIENT = (_SERIAL, _LOOSE)
-_WORDS_OF_LINE = r"regexp_extract_all(c0, '\S+')"
-_UNUSED_DELIMITER = "\x1f"
+_PREVIEW_BYTES = 1 << 17
+_FEWEST_PREVIEW_ROWS = 30
+_MOST_THREADS = 8
+# Each column of a block has a cost of its own, so wide files take larger blocks.
+_BLOCK_BYTES_A_COLUMN = 1 << 13
+_NULLS = sorted({s for cell in MISSING for s in (cell, cell.upper(), cell.title())} | {"NaN"})
+_UNEVEN_SPACES = (b"  ", b"\t", b"\n ", b" \n", b" \r", b"\r ")
+
+Columns = list[pa.Array]
 
 
-class DelimitedTable(ScannedTable):
-    """Cells are read as text, with NULL for one that a short row lacks."""
-
-    def __init__(
-        self,
-        database: duckdb.DuckDBPyConnection,
-        path: Path,
-        name: str,
-        compression: str,
-        options: ReadOptions,
-    ):
-        self.database, self.name = database, name
-        self._settings: list[str] = []
-        self._escape = '"'
-        self._file = (
-            f"{file_literal(path)}, compression = '{compression}', hive_partitioning = false, "
-            f"encoding = {literal(options.encoding)}, comment = '', quote = '\"'"
-        )
-        try:
-            rows = self._first_rows(options.delimiter)
-        except QueryError as error:
-            raise self._unreadable(error) from error
-        if not usual_width(rows):
-            raise TableError(f"{name} is empty.")
-
-        if any("\n" in cell for cell in rows[0]):
-            # DuckDB takes the first line end for the file's own, even inside quotes.
-            self._settings += _LENIENT
-
-        layout = find_layout(name, rows, options)
-        super().__init__(name, layout.width, layout.header, layout.padding)
-        self.rows_above_data = layout.start
-        # One spare column shows the rows that are too long.
-        self._n_read = max(map(len, rows)) + 1
-        self._first_data = rows[layout.start :]
-        self._notation = Notation.of_rows(self._first_data, self._delimiter, options.decimal)
-        if layout.titles:
-            first = self._delimiter.join(layout.titles[0])[:40]
-            log.info(
-                "%s: skipped %s, from %r.", name, counted(len(layout.titles), "title row"), first
-            )
-        if layout.header and options.header is None and any(map(is_number, layout.header)):
-            log.info("%s: took the first row as the header; --no-header makes it data.", name)
-
-    def _first_rows(self, delimiter: str | None) -> list[Row]:
-        rows = self._split(delimiter)
-        if delimiter is not None:
-            return rows
-        # DuckDB takes decimal commas for delimiters, and looks for no spaces.
-        lines = [self._delimiter.join(row) for row in rows]
-        rivals = ",;\t| ".replace(self._delimiter, "")
-        numbers = {mark: _numbers([line.split(mark) for line in lines]) for mark in rivals}
-        rival = max(numbers, key=numbers.__getitem__)
-        return self._split(rival) if numbers[rival] > _numbers(rows) else rows
-
-    def _split(self, delimiter: str | None) -> list[Row]:
-        """Adopt `delimiter`, or DuckDB's choice, and return the first rows."""
-        self._aligned = False
-        given = "" if delimiter is None else f", delim = {literal(delimiter)}"
-        [(found, width)] = fetch(
-            self.database,
-            f"SELECT Delimiter, len(Columns) FROM sniff_csv({self._file}{given}, escape = '\"', "
-            f"all_varchar = true, null_padding = true, {', '.join(_LENIENT)}, "
-            f"sample_size = {_PREVIEW_ROWS})",
-        )
-        if width > MOST_COLUMNS:
+class DelimitedTable(Table):
+    def __init__(self, source: Source, options: ReadOptions):
+        self._source, self.name = source, source.name
+        head = _head(source)
+        sample = [line.decode(errors="replace") for line in head[-_FEWEST_PREVIEW_ROWS:]]
+        delimiter = options.delimiter or find_delimiter(sample)
+        self._dialect = Dialect(delimiter, options.quotes is not False)
+        records = self._first_records(len(head))
+        rows = [cells for cells, _ in records]
+        if (widest := max(map(len, rows), default=0)) > MOST_COLUMNS:
             raise TableError(
-                f"{self.name} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. "
+                f"{self.name} has {widest:,} columns, and the limit is {MOST_COLUMNS:,}. "
                 "Each row of the file must be one example."
             )
-        if delimiter is None and width == 1 and found != ",":
-            # It chose a mark that never occurs. With the usual one, it says what is wrong.
-            return self._split(",")
-        self._delimiter = found
-        limit = min(max(_PREVIEW_CELLS // width, 30), _PREVIEW_ROWS)
-        if self._delimiter == " ":
-            lines = self._as_text(_UNUSED_DELIMITER, 1, _LENIENT)
-            words = fetch(self.database, f"SELECT {_WORDS_OF_LINE} FROM {lines} LIMIT {limit}")
-            # With quotes, a space may be inside a cell, and each one outside is a delimiter.
-            self._aligned = not any('"' in word for (row,) in words for word in row)
-            if self._aligned:
-                return [row for (row,) in words]
-        return self._preview(width + 1, limit, _LENIENT)
+        layout = find_layout(self.name, rows, options)
+        super().__init__(self.name, layout.width, layout.header, options)
+        self.padding, self._n_numeric = layout.padding, layout.n_numeric
+        self.notation.decimal, self.notation.delimiter = options.decimal, delimiter
+        self._first_rows = [row for row in rows[layout.start :] if len(row) >= self.data_width]
+        for _, lines in records[: layout.start]:
+            self._refuse_swallowed_rows(lines, "above the first row")
+        self._data_offset = sum(len(line) for _, lines in records[: layout.start] for line in lines)
 
-    def _preview(self, width: int, limit: int, settings: Sequence[str]) -> list[Row]:
-        cells = self._as_text(self._delimiter, width, settings)
-        rows = fetch(self.database, f"SELECT * FROM {cells} LIMIT {limit}")
-        return [[cell for cell in row if cell is not None] for row in rows]
+    def verify(self) -> None:
+        self._source.verify()
 
-    def _csv(self, delimiter: str, types: Sequence[str], settings: Sequence[str]) -> str:
-        columns = ", ".join(f"c{position}: '{kind}'" for position, kind in enumerate(types))
-        arguments = [
-            self._file,
-            f"delim = {literal(delimiter)}, escape = {literal(self._escape)}",
-            f"auto_detect = false, header = false, columns = {{{columns}}}",
-            f"buffer_size = {_BUFFER_BYTES}",
-            *settings,
-        ]
-        return f"read_csv({', '.join(arguments)})"
+    def _first_records(self, count: int) -> list[tuple[list[str], list[bytes]]]:
+        lines, records = Lines(b"", self._source.blocks()), list[tuple[list[str], list[bytes]]]()
+        while len(records) < count and lines.has_more():
+            records.append(self._record(lines, f"line {sum(len(r[1]) for r in records) + 1}"))
+        return records
 
-    def _as_text(self, delimiter: str, width: int, settings: Sequence[str]) -> str:
-        # No unquoted cell can be a line end, so an empty cell stays '' and differs from none.
-        nulls = "null_padding = true, nullstr = '\n', allow_quoted_nulls = false"
-        return self._csv(delimiter, ["VARCHAR"] * width, [nulls, *settings])
+    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[Columns]:
+        self.notation.learn([row[p] for row in self._first_rows if p < len(row)] for p in numeric)
+        parsed = self._parsed_ahead(positions, numeric)
+        n_rows = self._n_comments = 0
+        for block, future in parsed:
+            if (columns := future.result()) is None:
+                lines = Lines(block, (block for block, _ in parsed))
+                batches = self._row_by_row(lines, positions, n_rows)
+            else:
+                batches = iter([columns] if columns else [])
+            for columns in batches:
+                n_rows += len(columns[0])
+                yield columns
+        if self._n_comments:
+            log.info("%s: skipped %s.", self.name, counted(self._n_comments, "comment line"))
 
-    def typed_source(self, features: Sequence[int], texts: Sequence[int]) -> str | None:
-        numeric, skip = set(features), self.rows_above_data
-        if self._aligned or numeric & set(texts) or not self._skip_lands_on_data():
+    def _parsed_ahead(
+        self, positions: Sequence[int], numeric: Collection[int]
+    ) -> Iterator[tuple[bytes, Future[Columns | None]]]:
+        size = min(max(BLOCK_BYTES, self.width * _BLOCK_BYTES_A_COLUMN), 8 * BLOCK_BYTES)
+        threads = min(available_cpus(), _MOST_THREADS)
+        pending: deque[tuple[bytes, Future[Columns | None]]] = deque()
+        to_skip = self._data_offset
+        with ThreadPoolExecutor(threads) as pool:
+            for whole in self._source.blocks(size):
+                block, to_skip = whole[to_skip:], max(to_skip - len(whole), 0)
+                if block:
+                    pending.append((block, pool.submit(self._parse, block, positions, numeric)))
+                if len(pending) > threads + 1:
+                    yield pending.popleft()
+            while pending:
+                yield pending.popleft()
+
+    def _parse(
+        self, block: bytes, positions: Sequence[int], numeric: Collection[int]
+    ) -> Columns | None:
+        """None for a block that is not regular, and no columns for one without rows."""
+        if (regular := self._regular(block)) is None:
             return None
-        types = [
-            self._notation.column_type(p) if p in numeric else "VARCHAR" for p in range(self.width)
-        ]
-        settings = [f"skip = {skip}", f"decimal_separator = '{self._notation.decimal or '.'}'"]
-        source = self._csv(self._delimiter, types, settings)
-        if padding := range(self._last_column({*features, *texts}) + 1, self.width):
-            source += f" WHERE if({_are_blank(padding)}, true, error('unexpected cell'))"
-        return source
-
-    def _skip_lands_on_data(self) -> bool:
-        """DuckDB's skip counts empty lines, and runs past a line end of another kind."""
-        try:
-            rows = self._preview(self._n_read, 3, [_SERIAL, f"skip = {self.rows_above_data}"])
-        except QueryError:
-            return False
-        return rows == self._first_data[:3]
-
-    def source(self) -> str:
-        if not self._aligned:
-            return self._as_text(self._delimiter, self._n_read, self._settings)
-        cells = ", ".join(f"words[{i + 1}] AS c{i}" for i in range(self._n_read))
-        lines = self._as_text(_UNUSED_DELIMITER, 1, self._settings)
-        return f"(SELECT {cells} FROM (SELECT {_WORDS_OF_LINE} AS words FROM {lines}))"
-
-    def number(self, position: int) -> str:
-        return self._notation.number(position)
-
-    def is_empty(self) -> str:
-        return _are_blank(range(self._n_read))
-
-    def _last_column(self, used: set[int]) -> int:
-        return max([self.width - self.padding - 1, *used])
-
-    def is_misshapen(self, used: set[int]) -> str:
-        last = self._last_column(used)
-        beyond = range(last + 1, self._n_read)
-        return f"c{last} IS NULL OR (c{last + 1} IS NOT NULL AND NOT {_are_blank(beyond)})"
-
-    def recover(self, error: QueryError) -> None:
-        about_quotes = "quoted new lines" in str(error) or "unterminated quote" in str(error)
-        if about_quotes and _SERIAL not in self._settings:
-            self._settings.append(_SERIAL)
-        elif about_quotes and self._escape == '"':
-            self._escape = "\\"  # As Spark and R's write.table write a quote.
-        elif "reached an invalid state" in str(error) and _LOOSE not in self._settings:
-            self._settings.append(_LOOSE)
-        else:
-            raise self._unreadable(error) from error
-
-    def _unreadable(self, error: QueryError) -> TableError:
-        cause, fix = error.cause, "Correct the file, or name its delimiter with --delimiter."
-        if "not utf-8" in str(error):
-            fix = "Save it as UTF-8, or give --encoding latin-1 or --encoding utf-16."
-        elif "GZIP" in str(error):
-            cause, fix = "the gzip file is damaged or cut short", "Copy or pack it again."
-        elif "when sniffing" in str(error):
-            cause = "it does not split into rows and cells, as after an unterminated quote"
-        return TableError(f"Cannot read {self.name}: {cause}. {fix}")
-
-    def bad_row(self, row: int, cells: Sequence[str | None], position: int | None) -> TableError:
-        if position is None:
-            present = [cell for cell in cells if cell is not None]
-            return TableError(
-                f"{self.name}, row {row} has {counted(len(present), 'cell')} where the others have "
-                f"{self.width - self.padding}: {self._delimiter.join(present)[:80]!r}. Correct or "
-                "remove the row, and put quotes around a cell that holds the delimiter."
+        names = list(map(str, range(self.width)))
+        blank = {names[p]: pa.null() for p in range(self.data_width, self.width)}
+        reading = pyarrow.csv.ReadOptions(
+            use_threads=False, block_size=len(regular) + 1, column_names=names
+        )
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=self._dialect.delimiter,
+            quote_char=self._dialect.quotes and '"',
+            ignore_empty_lines=self.width > 1,
+        )
+        # If a cell is not a plain number, the text of all is needed.
+        for parsed in (numeric, ()):
+            wanted = {names[p]: pa.float64() if p in parsed else pa.string() for p in positions}
+            types = wanted | {name: null for name, null in blank.items() if name not in wanted}
+            converting = pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=types,
+                include_columns=list(types),
+                null_values=_NULLS,
+                # While the mark is unknown, no number with either may pass.
+                decimal_point=self.notation.decimal or "\n",
             )
-        cell = (cells[position] or "").strip(" ")
-        advice = ""
-        if cell != clean(cell):
-            advice = "It holds an invisible character. "
-        elif is_number(cell) and {".", ","} & set(cell):
-            advice = "Its marks leave room for doubt: give --decimal point or --decimal comma. "
-        elif is_number(cell):
-            advice = "The first rows write their numbers in another way. "
-        elif row == 1 and self.names is None and self._has_number_below(position):
-            advice = "If this row names the columns, give --header. "
-        return NotANumber(self, row, position, cells, advice)
+            with suppress(pa.ArrowInvalid):
+                table = pyarrow.csv.read_csv(pa.BufferReader(regular), reading, parsing, converting)
+                batches = table.combine_chunks().to_batches() if len(table) else []
+                return batches[0].columns[: len(positions)] if batches else []
+        return None
 
-    def _has_number_below(self, position: int) -> bool:
-        return any(is_number(row[position]) for row in self._first_data[1:2] if position < len(row))
+    def _regular(self, block: bytes) -> bytes | None:
+        has_quotes = self._dialect.quotes and b'"' in block
+        if not self._dialect.delimiter.isascii():
+            return None
+        try:
+            block.isascii() or block.decode()
+        except UnicodeDecodeError:
+            return None
+        if self._dialect.delimiter == " " and (
+            block.startswith(b" ") or any(spaces in block for spaces in _UNEVEN_SPACES)
+        ):
+            lines = (b" ".join(line.split()) + b"\n" for line in block.splitlines())
+            return None if has_quotes else b"".join(lines)
+        return block if not has_quotes or self._dialect.has_regular_quotes(block) else None
+
+    def _row_by_row(self, lines: Lines, positions: Sequence[int], n_rows: int) -> Iterator[Columns]:
+        needed = max(self.data_width, max(positions) + 1)
+        ignored = [p for p in range(self.data_width, self.width) if p not in positions]
+        while lines.left:
+            rows: list[list[str]] = []
+            while lines.left and len(rows) < self.batch_rows:
+                where = f"row {n_rows + len(rows) + 1}"
+                cells, taken = self._record(lines, where)
+                self._refuse_swallowed_rows(taken, where)
+                if len(cells) != self.width or ignored:
+                    beyond = cells[self.width :] + [cells[p] for p in ignored if p < len(cells)]
+                    is_blank = not any(map(clean, cells))
+                    if is_blank and self.width == 1:
+                        cells = [""]
+                    elif len(cells) < needed or any(map(clean, beyond)):
+                        if is_blank or re.match(rb"#\s", taken[0]):
+                            self._n_comments += not is_blank
+                            continue
+                        raise self._misshapen(cells, taken[0].decode(), where)
+                rows.append(cells)
+            n_rows += len(rows)
+            if rows:
+                yield [from_texts([row[position] for row in rows]) for position in positions]
+
+    def _record(self, lines: Lines, where: str) -> tuple[list[str], list[bytes]]:
+        try:
+            return self._dialect.record(lines)
+        except csv.Error:
+            start = lines.left[0].decode().rstrip()[:80]
+            problem = f"has an unterminated quote, or text after a closing one: {start!r}"
+            raise self._fault(f"{where} {problem}. Correct the row.", "quotes") from None
+        except UnicodeDecodeError as error:
+            shown = error.object[max(error.start - 20, 0) : error.end + 20]
+            problem = f"is not {self._source.encoding} text, at {shown!r}"
+            raise self._fault(f"{where} {problem}.", "encoding") from None
+
+    def _refuse_swallowed_rows(self, lines: list[bytes], where: str) -> None:
+        """Two lone quotes make one sound cell of all the rows between them."""
+        if len(lines) == 1 or self.options.quotes or self.width == 1:
+            return
+        rows = [self._dialect.split(line.decode()) for line in lines]
+        n_rows = sum(
+            len(row) == self.width and len(row) - sum(map(is_word, row)) >= self._n_numeric
+            for row in rows[:PREVIEW_ROWS]
+        )
+        if n_rows >= 2:
+            raise self._fault(
+                f"{where}: quotes make one row of {len(lines):,} lines that look like rows of "
+                f"their own, from {lines[0].decode().rstrip()[:80]!r}.",
+                "quotes",
+            )
+
+    def _misshapen(self, cells: list[str], line: str, where: str) -> TableError:
+        is_aligned = len(line.split()) == self.data_width
+        return self._fault(
+            f"{where} has {counted(len(cells), 'cell')} where the others have {self.data_width}: "
+            f"{line.rstrip()[:80]!r}. Correct or remove the row, and put quotes around a cell "
+            "that holds the delimiter.",
+            "delimiter" if is_aligned and self.width > 1 else None,
+        )
+
+    def _fault(self, problem: str, setting: str | None) -> TableError:
+        self.verify()  # Damage to a compressed file first shows as a bad row.
+        return TableError(f"{self.name}, {problem}", setting)
+
+    def _bad_cell(self, row: int, position: int, cell: str, fault: CellFault) -> BadCell:
+        below = [cells[position] for cells in self._first_rows[1:2] if position < len(cells)]
+        if row == 1 and self.names is None and any(map(is_number, below)):
+            fault.setting = fault.setting or "header"
+        return super()._bad_cell(row, position, cell, fault)
 
 
-def _numbers(rows: Sequence[Row]) -> int:
-    return sum(is_number(cell) for row in rows for cell in row)
-
-
-def _are_blank(positions: range) -> str:
-    joined = f"concat({', '.join(f'c{position}' for position in positions)})"
-    return f"{trimmed(joined)} = ''"
+def _head(source: Source) -> list[bytes]:
+    """Enough lines to judge a file by."""
+    lines, head, size = Lines(b"", source.blocks()), list[bytes](), 0
+    while len(head) < (PREVIEW_ROWS if size < _PREVIEW_BYTES else _FEWEST_PREVIEW_ROWS):
+        if not lines.has_more():
+            break
+        head.append(lines.left.popleft())
+        size += len(head[-1])
+    return head

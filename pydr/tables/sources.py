@@ -1,53 +1,95 @@
-"""From a path, or ``-`` for standard input, to the table that reads it."""
+"""A file's bytes, unpacked, and its text as UTF-8."""
 
+import codecs
+import logging
 import re
-import shutil
-import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, Any
 
-from pydr.tables.arrays import ArrayTable
-from pydr.tables.delimited import DelimitedTable
-from pydr.tables.parquet import ParquetTable
-from pydr.tables.table import ReadOptions, Table, TableError
-from pydr.tables.workspace import Workspace
+from pydr.tables.errors import TableError, unreadable
 
-STANDARD_INPUT = "-"
-MODEL_SIGNATURE = b"\x89PYDR"
+log = logging.getLogger(__name__)
 
-_NO_TABLES = {
-    MODEL_SIGNATURE: "is a model, where a table was expected. See --help for the order of files.",
-    rb"BZh\d1A|\xfd7zXZ": "is compressed with bzip2 or xz. Unpack it, or use gzip.",
-    rb"\xd0\xcf\x11\xe0": "is a spreadsheet. Save it as CSV.",
-    rb"ARROW1|\x89HDF|SQLite format": "is not a kind that pydr reads. Save it as Parquet or CSV.",
-    rb'(\[\s*)?\{\s*"': "holds JSON. Save it as CSV or Parquet.",
-}
+BLOCK_BYTES = 1 << 21
+LONGEST_LINE = 1 << 24
+# No Western word has four accents in a row.
+_OTHER_SCRIPT = re.compile(rb"([\x80-\xff])(?!\1{3})[\x80-\xff]{3}")
 
 
-def open_table(workspace: Workspace, source: str, options: ReadOptions) -> Table:
-    """The first bytes tell the kind, since a pipe has no name to go by."""
-    name, path = source, Path(source)
-    if source == STANDARD_INPUT:
-        name, path = "standard input", _copy(workspace, sys.stdin.buffer)
-    elif not path.is_file():
-        with path.open("rb") as pipe:
-            path = _copy(workspace, pipe)
-    with path.open("rb") as file:
-        start = file.read(16)
-    for signature, refusal in _NO_TABLES.items():
-        if re.match(signature, start):
-            raise TableError(f"{name} {refusal}")
-    if start.startswith(b"PAR1\x15"):
-        return ParquetTable(workspace.database, path, name)
-    if start.startswith((b"\x93NUMPY", b"PK\x03\x04")):
-        return ArrayTable(path, name, options.part)
-    compression = "gzip" if start.startswith(b"\x1f\x8b") else "auto"
-    return DelimitedTable(workspace.database, path, name, compression, options)
+class Source:
+    def __init__(self, path: Path, name: str, encoding: str | None):
+        self.path, self.name, self.encoding = path, name, encoding
+        #: Each opens what the one before it gives.
+        self.layers: list[Callable[[IO[bytes]], Any]] = []
 
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with ExitStack() as stack:
+            file = stack.enter_context(self.path.open("rb"))
+            if self.layers:
+                fix = "The compressed file is damaged or cut short. Copy or pack it again."
+                stack.enter_context(unreadable(self.name, fix))
+            for layer in self.layers:
+                file = stack.enter_context(layer(file))
+            yield file
 
-def _copy(workspace: Workspace, pipe: BinaryIO) -> Path:
-    """A table is read more than once, which a pipe does not allow."""
-    path = workspace.scratch() / "input"
-    with path.open("wb") as file:
-        shutil.copyfileobj(pipe, file, 1 << 20)
-    return path
+    def chunks(self, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+        with self.open() as file:
+            while chunk := file.read(size):
+                yield chunk
+
+    def verify(self) -> None:
+        for _ in self.chunks() if self.layers else ():
+            pass
+
+    def blocks(self, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+        """Whole lines of UTF-8. Bad bytes stay invalid, for the reader to name their row."""
+        rest = b""
+        for index, chunk in enumerate(self._recoded(size)):
+            block = rest + chunk if index else chunk.removeprefix(codecs.BOM_UTF8)
+            end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+            if end:
+                yield block[:end]
+            rest = block[end:]
+            if len(rest) > LONGEST_LINE:
+                raise TableError(
+                    f"{self.name} has a line of more than {LONGEST_LINE >> 20} MB. "
+                    "Give each example a line of its own."
+                )
+        if rest:
+            yield rest + b"\n"
+
+    def _recoded(self, size: int) -> Iterator[bytes]:
+        decoder = None
+        try:
+            for chunk in self.chunks(size):
+                if self.encoding is None and not chunk.isascii():
+                    self.encoding = self._encoding_of(chunk)
+                if self.encoding in (None, "utf-8"):
+                    yield chunk
+                    continue
+                decoder = decoder or codecs.getincrementaldecoder(self.encoding)("surrogateescape")
+                yield decoder.decode(chunk).encode(errors="surrogatepass")
+            if decoder:
+                yield decoder.decode(b"", final=True).encode(errors="surrogatepass")
+        except UnicodeError as error:
+            raise TableError(f"{self.name} is not {self.encoding} text.", "encoding") from error
+
+    def _encoding_of(self, chunk: bytes) -> str:
+        """Numbers with a few words are too little for a detector to tell code pages apart."""
+        text = chunk.decode(errors="replace")
+        n_valid = len(text) - len(text.encode("ascii", "ignore")) - text.count("\ufffd")
+        # A stray byte in UTF-8, or a character that the chunk's end cuts, makes no other encoding.
+        is_cut = text[:-1].isascii() and len(chunk) >= BLOCK_BYTES
+        if n_valid >= text.count("\ufffd") or is_cut:
+            return "utf-8"
+        if _OTHER_SCRIPT.search(chunk):
+            self.verify()
+            raise TableError(f"{self.name} is neither UTF-8 nor Windows-1252.", "encoding")
+        line = next(line for line in chunk.splitlines() if not line.isascii())
+        example = line.decode("cp1252", "replace")[:60]
+        message = "%s is not UTF-8, and was read as Windows-1252, as in %r."
+        log.warning(message, self.name, example, extra={"setting": "encoding"})
+        return "cp1252"

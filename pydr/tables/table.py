@@ -1,60 +1,149 @@
-"""What every kind of input file looks like to the rest of the package."""
+"""What every kind of input file looks like to its reader."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
 
-from pydr._wording import LISTED, counted, listing
-from pydr.tables.cells import clean, folded, is_text
+from pydr.tables.arrow import distinct, to_numbers, to_texts
+from pydr.tables.cells import clean, folded, is_plain_number
+from pydr.tables.dates import DateColumn
+from pydr.tables.errors import BadCell, CellFault
+from pydr.tables.kinds import Kind, categories, kind_of_cells, kind_of_type
+from pydr.tables.numbers import Notation
 
-Matrix = NDArray[np.float64]
-
-
-class TableError(ValueError):
-    """A file cannot be read as asked. The message names the cause and the fix."""
+_BATCH_CELLS = 1 << 20
+_SAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user, or a model, already knows about a file. None means: find out."""
+    """What the reader already knows about a file. None means: find out."""
 
     delimiter: str | None = None
     decimal: str | None = None
     header: bool | None = None
-    encoding: str = "utf-8"
-    #: Columns that were asked for by name. Finding one in a row marks it as the header.
-    named_columns: tuple[str, ...] = ()
-    #: A model's feature names, empty if it has none. None while there is no model.
-    model_features: tuple[str, ...] | None = None
+    encoding: str | None = None
+    #: Whether double quotes enclose cells. If not, they are ordinary characters.
+    quotes: bool | None = None
+    sheet: str | None = None
+    #: "dmy", "mdy" or "ymd", for dates such as 01/02/03.
+    date_order: str | None = None
     #: Which half to take from an .npz file that holds a split.
     part: str = "train"
+    #: Columns that were asked for by name. Finding one in a row marks it as the header.
+    named_columns: tuple[str, ...] = ()
+    #: The features of an earlier file that this one should have, with "" for one without a name.
+    expected: tuple[str, ...] | None = None
 
 
 class Batch(NamedTuple):
-    """Consecutive rows: the features, and each column that was asked for as text."""
+    """Consecutive rows.
 
-    values: Matrix
-    texts: list[list[str]]
+    `features` is a SciPy CSR matrix for a sparse file, and otherwise a list of columns. Numbers are
+    contiguous NumPy arrays of any numeric type, and dates float64 seconds since 1970, both with NaN
+    for a missing value. Categories are Arrow strings, with null. `texts` are Arrow strings as the
+    file has them, never null.
+    """
+
+    features: Any
+    texts: list[pa.Array]
 
 
 class Table(ABC):
     """One file. Positions count from 0 here, and from 1 in all that users see."""
 
-    def __init__(self, name: str, width: int, header: Sequence[str] | None, padding: int = 0):
-        self.name = name
-        self.width = width
+    #: How many of the last columns look like nothing but separators at the end of each row.
+    padding = 0
+    #: How many of the last columns label the rows. They can be asked for, but are no data.
+    n_index = 0
+
+    def __init__(self, name: str, width: int, header: Sequence[str] | None, options: ReadOptions):
+        self.name, self.width, self.options = name, width, options
         self.names = None if header is None else _distinct_names(header)
-        #: How many of the last columns look like nothing but separators at the end of each row.
-        self.padding = padding
+        self.notation = Notation(options.decimal or ".", groups=options.decimal is not None)
 
     @abstractmethod
-    def batches(self, features: Sequence[int], texts: Sequence[int]) -> Iterator[Batch]:
-        """Stream every row in the file's order, with NaN for a missing value."""
+    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
+        """Batches of at least one row. Text in the `numeric` columns may come parsed."""
+
+    def verify(self) -> None:  # noqa: B027
+        """Check a compressed file to its end. Reading all of its rows does that too."""
+
+    @property
+    def data_width(self) -> int:
+        return self.width - self.padding - self.n_index
+
+    @property
+    def batch_rows(self) -> int:
+        return max(_BATCH_CELLS // max(self.width, 1), 256)
+
+    def kinds(self, positions: Sequence[int]) -> dict[int, Kind]:
+        """Judged by each column's first values. A column without any counts as numbers."""
+        found: dict[int, Kind | None] = dict.fromkeys(positions)
+        for columns in self._read(positions, ()):
+            for position, column in zip(positions, columns, strict=True):
+                found[position] = found[position] or _kind(column)
+            if all(found.values()):
+                break
+        return {position: kind or Kind.NUMBER for position, kind in found.items()}
+
+    def first_cells(self, position: int) -> list[str]:
+        for [column] in self._read([position], ()):
+            return list(to_texts(column[:_SAMPLE_ROWS]).to_pylist())
+        return []
+
+    def batches(self, features: Mapping[int, Kind], texts: Sequence[int] = ()) -> Iterator[Batch]:
+        """Stream every row in the file's order."""
+        positions = list(dict.fromkeys([*features, *texts]))
+        numeric = [position for position, kind in features.items() if kind is Kind.NUMBER]
+        readers: dict[int, Any] = {}
+        n_rows = 0
+        for columns in self._read(positions, set(numeric) - set(texts)):
+            column_at = dict(zip(positions, columns, strict=True))
+            if self.notation.decimal is None:
+                written = [column_at[p] for p in numeric if column_at[p].type == pa.string()]
+                self.notation.learn(distinct(column)[0] for column in written)
+            typed = []
+            for position, kind in features.items():
+                column = column_at[position]
+                if kind is Kind.NUMBER and column.type == pa.float64():
+                    typed.append(to_numbers(column))
+                    continue
+                if position not in readers:
+                    readers[position] = self._reader(position, kind, column)
+                try:
+                    typed.append(readers[position](column))
+                except CellFault as fault:
+                    cell = to_texts(column[fault.index : fault.index + 1])[0].as_py()
+                    raise self._bad_cell(n_rows + fault.index + 1, position, cell, fault) from None
+            yield Batch(typed, [to_texts(column_at[position]) for position in texts])
+            n_rows += len(columns[0])
+
+    def _reader(self, position: int, kind: Kind, first: pa.Array) -> Any:
+        if kind is Kind.CATEGORY:
+            return categories
+        if kind is Kind.DATE:
+            return DateColumn(
+                self.options.date_order, lambda: (cells for [cells] in self._read([position], ()))
+            ).read
+        if kind_of_type(first.type) is Kind.NUMBER:
+            return _stored_numbers
+        cells = distinct(to_texts(first[:_SAMPLE_ROWS]))[0]
+        booleans = not any(is_plain_number(cell) and cell not in "01" for cell in cells)
+        read = partial(self.notation.read, booleans=booleans)
+        return lambda column: read(to_texts(column))
+
+    def _bad_cell(self, row: int, position: int, cell: str, fault: CellFault) -> BadCell:
+        self.verify()
+        where = f"{self.name}, row {row}, {self.describe(position)}"
+        return BadCell(
+            f"{where}: {cell.strip(' ')[:80]!r} {fault.problem}", fault.setting, position
+        )
 
     def column_name(self, position: int) -> str:
         return self.names[position] if self.names else positional_name(position)
@@ -77,50 +166,22 @@ class Table(ABC):
         }
         return [exact.get(name, loose.get(folded(name))) for name in names]
 
-    def find(self, column: str, option: str) -> int:
-        """The column that the user gave to `option`: a name, or else a position."""
-        [position] = self.positions_of([column])
-        if position is not None:
-            return position
-        if column.isdecimal() and 1 <= int(column) <= self.width:
-            return int(column) - 1
-        choices = f"one of {listing(self.names)}, or " if self.names else ""
-        raise TableError(
-            f"{self.name} has no column {column!r}{'' if self.names else ' and no header'}. "
-            f"Give {option} {choices}a position from 1 to {self.width - self.padding}."
-        )
-
-
-class NotANumber(TableError):
-    """Text in a feature. `row` counts from 1, and `cells` are all of that row's."""
-
-    def __init__(
-        self, table: Table, row: int, position: int, cells: Sequence[str | None], advice: str = ""
-    ):
-        cell = cells[position] or ""
-        super().__init__(
-            f"{table.name}, row {row}, {table.describe(position)}: {cell[:80]!r} "
-            f"is not a number. {advice}Correct the cell or empty it."
-        )
-        self._texts = {position} | {p for p, cell in enumerate(cells) if is_text(cell or "")}
-        self._position = position
-
-    def with_ways_out(self, features: Sequence[int]) -> TableError:
-        """For a new model, whose columns are still to choose. It names all that hold text."""
-        column = self._position + 1
-        message = (
-            f"{self} If the column is no feature, leave it out with --drop {column}, or make it "
-            f"the class with --target {column}."
-        )
-        if others := [p + 1 for p in features if p in self._texts and p != self._position]:
-            drops = " ".join(f"--drop {other}" for other in others[:LISTED])
-            message += f" The row has text in {counted(len(others), 'more feature')}: {drops}"
-            message += "." if len(others) <= LISTED else " and so on."
-        return TableError(message)
-
 
 def positional_name(position: int) -> str:
     return f"column {position + 1}"
+
+
+def _kind(column: pa.Array) -> Kind | None:
+    return kind_of_type(column.type) or kind_of_cells(
+        categories(column).drop_null()[:_SAMPLE_ROWS].to_pylist()
+    )
+
+
+def _stored_numbers(column: pa.Array) -> Any:
+    if pa.types.is_decimal(column.type):
+        column = column.cast(pa.string())  # Arrow's direct cast does not round correctly.
+    is_native = pa.types.is_integer(column.type) or column.type == pa.float32()
+    return to_numbers(column if is_native else column.cast(pa.float64()))
 
 
 def _distinct_names(header: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """No command loses a file, whatever happens to its process."""
 
+import fcntl
 import os
 import pty
 import resource
@@ -69,6 +70,34 @@ def test_a_model_and_a_table_do_not_replace_each_other(run, refusal, model):
     assert "is a model" in refusal("evaluate m wine.csv --cv 2")
     assert folder() == before
     run("train wine.csv -o other --method dr")
+
+
+@pytest.mark.parametrize(
+    "line", ["predict m wine.csv -o {}", "train wine.csv -o {}", "inspect m --plot {}"]
+)
+@pytest.mark.parametrize("header", ["", "a,b\n", "a," * 13 + "prediction\n"])
+def test_no_output_replaces_data(refusal, model, line, header):
+    name = "one.svg" if "plot" in line else "one"
+    Path(name).write_text(header + "1,2\n3,4\n")
+    before = folder()
+    assert "looks like data" in refusal(line.format(name))
+    assert folder() == before
+
+
+def test_predictions_replace_predictions(run, model):
+    for options in ("--proba --keep ash --keep hue", "", "--keep cultivar", "--proba"):
+        run(f"predict m wine.csv -o out.csv {options}")
+    assert Path("out.csv").read_text().startswith("prediction,proba_0")
+
+
+def test_updates_that_save_at_one_moment_lose_no_rows(start, model):
+    with open("m", "r+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        both = [start("train wine.csv -o m --update") for _ in range(2)]
+        for process in both:
+            assert any(b"has learnt" in line for line in process.stderr)
+    assert sorted(process.wait() for process in both) == [0, 1]
+    assert pydr.load("m").n_samples_seen_ == 2 * 178
 
 
 def test_output_that_is_redirected_standard_input_is_refused(start, wine):
@@ -144,7 +173,7 @@ def test_update_does_not_undo_one_that_overtook_it(run, start, model):
     header, body = Path("wine.csv").read_bytes().split(b"\n", 1)
     slow = start("train - -o m --update", env=os.environ | {"TMPDIR": "."})
     slow.stdin.write(header + b"\n" + body * 200)
-    wait_for("pydr-*/*/input", slow)
+    wait_for("pydr-*/input", slow)
     run("train wine.csv -o m --update")
     assert b"changed m meanwhile" in slow.communicate()[1]
     assert pydr.load("m").n_samples_seen_ == 2 * 178
@@ -179,7 +208,7 @@ import sys
 from pydr.cli import command_line
 for words in [[]] + [[name] for name in command_line.commands]:
     command_line([*words, "--help"], standalone_mode=False)
-print(sorted({"numpy", "duckdb", "sklearn"} & set(sys.modules)))"""
+print(sorted({"numpy", "pyarrow", "sklearn"} & set(sys.modules)))"""
     printed = run_python(code).stdout
     assert printed.count("Usage:") == 7
     assert printed.endswith("[]\n")
@@ -194,12 +223,12 @@ print(sorted({"sklearn", "pandas"} & set(sys.modules)))"""
     assert run_python(code).stdout == "[]\n"
 
 
-def test_commands_need_neither_pandas_nor_pyarrow(wine):
+def test_commands_need_neither_pandas_nor_duckdb(wine):
     code = """
 import sys
 class Absent:
     def find_spec(name, *_):
-        if name in ("pandas", "pyarrow", "polars", "matplotlib"):
+        if name in ("pandas", "duckdb", "polars", "matplotlib"):
             raise ModuleNotFoundError(name)
 sys.meta_path.insert(0, Absent)
 from pydr.cli import command_line, learning

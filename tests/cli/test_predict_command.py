@@ -65,6 +65,20 @@ def test_no_rows_and_rows_without_values(run, predictions, save, wine):
     assert len(predictions("m gaps.csv")) == 1
 
 
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("gaps", [[0], [2], [4], [0, 1, 4]])
+@pytest.mark.parametrize("width", [1, 3])
+def test_every_row_gets_a_prediction(predictions, wine, header, gaps, width):
+    X = pd.DataFrame(wine.data[:, :width]).add_prefix("x")
+    pydr.DREnsembleClassifier(n_views=8, random_state=0).fit(X, wine.target).save("m")
+    X = X[::40].copy()
+    X.iloc[gaps] = np.nan
+    Path("new.csv").write_text(X.to_csv(index=False, header=header).replace('""', ""))
+    assert [int(row["prediction"]) for row in predictions("m new.csv")] == list(
+        pydr.load("m").predict(X)
+    )
+
+
 STAY = ["007", "1.0", "NA", "čebela", "-1", "+", "-", "-2.5e3", 'a "b", c', "two\nlines", "it's"]
 STAY += ["x'); DROP TABLE spool; --", "[bold]", "a;=1+1", "$\\frac$", "\x1b[31mred"]
 FORMULAS = ["=1+1", "+A1", "-1+1", "@SUM(A1)", "=cmd|' /C calc'!A0"]

@@ -74,6 +74,20 @@ def test_refused_update_leaves_the_model(run, refusal, save, wine):
     assert Path("m").read_bytes() == before
 
 
+def test_merge_makes_no_two_classes_of_one(refusal, wine):
+    pydr.DRClassifier().fit(wine.data[:2], ["True", "False"]).save("a")
+    pydr.DRClassifier().fit(wine.data[:2], ["true", "false"]).save("b")
+    assert "spell one class" in refusal("merge a b -o m")
+
+
+def test_libsvm_files_match_by_index(run, predictions):
+    Path("train").write_text("+1 0:3 1:2 3:1\n-1 1:1 2:2 3:3\n" * 5)
+    Path("new").write_text("0 1:1 2:2 3:3 9:1\n")
+    Path("short").write_text("0 0:3 1:2\n")
+    run("train train -o m --method dr")
+    assert predictions("m new short") == [{"prediction": "-1"}, {"prediction": "1"}]
+
+
 def test_merge_refusals(run, refusal, save, wine):
     run("train wine.csv -o ensemble")
     run("train wine.csv -o a --method dr --drop 1")

@@ -1,9 +1,13 @@
 import logging
+from contextlib import ExitStack
 
 import pytest
 
-from pydr.tables import Choice, LabelledRows, ReadOptions, Workspace
-from pydr.tables.chunks import gather
+from pydr.cli.console import advised
+from pydr.cli.data.chunks import gather
+from pydr.cli.data.labelled import LabelledRows
+from pydr.cli.data.schema import Choice
+from pydr.tables import ReadOptions, TableError
 
 
 @pytest.fixture
@@ -18,20 +22,23 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def workspace():
-    with Workspace() as workspace:
-        yield workspace
+def scratch():
+    with ExitStack() as scratch:
+        yield scratch
 
 
 @pytest.fixture
-def read(workspace, caplog):
+def read(scratch, caplog):
     """The rows, labels and feature names of some files. Remarks go to `caplog`."""
     caplog.set_level(logging.INFO, "pydr")
 
     def read(*sources, target=None, drop=(), **options):
         sources = list(map(str, sources))
-        rows = LabelledRows(workspace, sources, ReadOptions(**options), Choice(target, drop))
-        values, codes = gather(rows)
+        try:
+            rows = LabelledRows(scratch, sources, ReadOptions(**options), Choice(target, drop))
+            values, codes = gather(rows)
+        except TableError as error:
+            raise TableError(advised(str(error), error)) from error
         return values.tolist(), rows.labels.classes()[codes].tolist(), rows.schema.feature_names
 
     return read

@@ -1,13 +1,11 @@
-import bz2
-import lzma
-import zipfile
-
 import duckdb
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from pydr.tables import Choice, LabelledRows, ReadOptions, TableError
-from pydr.tables.chunks import gather
+from pydr.tables import TableError
 
 X = np.array([[1.5, 2], [4, 3], [0, -1]])
 Y = np.array([1, 0, 1])
@@ -36,7 +34,7 @@ def test_parquet_classes_stored_as_floats(read, parquet):
     assert read(path)[:2] == ([[1, 2], [7, 8]], [1, 10])
 
 
-@pytest.mark.parametrize("cell", ["'tall'", "DATE '2024-01-02'", "[1, 2]"])
+@pytest.mark.parametrize("cell", ["'interrupted'", "'1_0'", "DATE '2024-01-02'", "[1, 2]"])
 def test_parquet_feature_that_is_no_number(read, parquet, cell):
     with pytest.raises(TableError, match=r"row 1, column 2 \('b'\).*--drop 2"):
         read(parquet(f"SELECT 1 a, {cell} b, 'x' k"))
@@ -49,12 +47,10 @@ def test_cut_parquet(read, parquet):
         read(path)
 
 
-def test_npy_matrix(workspace, tmp_path):
-    np.save(tmp_path / "a.npy", np.column_stack([X, Y]).astype(">f4"))
-    rows = LabelledRows(workspace, [str(tmp_path / "a.npy")], ReadOptions(), Choice(None, ()))
-    values, codes = gather(rows)
-    labels = rows.labels.classes()[codes]
-    assert (values.tolist(), labels.tolist(), labels.dtype) == (X.tolist(), [1, 0, 1], np.int64)
+@pytest.mark.parametrize("dtype", [">f4", "f2", "f8", "g"])
+def test_npy_matrix(read, tmp_path, dtype):
+    np.save(tmp_path / "a.npy", np.column_stack([X, Y]).astype(dtype))
+    assert repr(read(tmp_path / "a.npy")) == repr((X.tolist(), [1, 0, 1], None))
 
 
 def test_npy_records(read, tmp_path):
@@ -100,22 +96,30 @@ def test_npz_that_is_no_table(read, tmp_path, arrays, message):
         read(tmp_path / "a.npz")
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (bz2.compress(b"1,2,x"), "bzip2"),
-        (lzma.compress(b"1,2,x"), "xz"),
-        (b'[\n  {\n    "a": 1, "b": 2, "k": "x"}]', "JSON"),
-    ],
-    ids=range(3),
-)
-def test_other_kinds_of_file_are_named(read, write, content, message):
-    with pytest.raises(TableError, match=message):
-        read(write(content))
+def test_records_of_many_fields_or_with_an_image(read, tmp_path):
+    np.save(tmp_path / "a.npy", np.ones(2, [(f"pixel{i}", "u1") for i in range(785)]))
+    np.save(tmp_path / "b.npy", np.ones(2, [("image", "u1", (28, 28)), ("k", "i4")]))
+    for name in ("a.npy", "b.npy"):
+        assert read(tmp_path / name)[:2] == ([[1] * 784] * 2, [1, 1])
 
 
-def test_spreadsheet_is_named(read, tmp_path):
-    with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as archive:
-        archive.writestr("xl/workbook.xml", "<workbook/>")
-    with pytest.raises(TableError, match="Save a spreadsheet as CSV"):
-        read(tmp_path / "a.xlsx")
+def test_parquet_index_is_no_data_unless_asked_for(read, tmp_path):
+    frame = pd.DataFrame(
+        {"site": [7, 9, 7], "key": list("pqr"), "t": X[:, 0], "T": X[:, 1], "k": Y}
+    )
+    frame.set_index(["key", "site"]).to_parquet(tmp_path / "a")
+    assert read(tmp_path / "a") == (X.tolist(), [1, 0, 1], ("t", "T"))
+    assert read(tmp_path / "a", target="site", drop=["k"]) == (X.tolist(), [7, 9, 7], ("t", "T"))
+
+
+def test_parquet_columns_of_one_name_or_with_points(read, tmp_path):
+    for names in (["a", "a", "k"], ["a", "a.b", "k"]):
+        pq.write_table(pa.table([*X.T, Y], names), tmp_path / "a")
+        assert read(tmp_path / "a")[:2] == (X.tolist(), [1, 0, 1])
+
+
+def test_float32_classes_of_a_million(read, tmp_path):
+    table = np.column_stack([X, Y * 1e6]).astype(np.float32)
+    np.save(tmp_path / "a.npy", table)
+    pq.write_table(pa.table([*table.T], list("abk")), tmp_path / "a.parquet")
+    assert read(tmp_path / "a.npy", tmp_path / "a.parquet")[1] == [10**6, 0, 10**6] * 2

@@ -1,24 +1,24 @@
 import pytest
 
-from pydr.tables import Choice, ReadOptions, TableError
-from pydr.tables.matching import match_features
-from pydr.tables.schema import Schema
-from pydr.tables.sources import open_table
+from pydr.cli.data.matching import match_features
+from pydr.cli.data.numeric import numeric_batches
+from pydr.cli.data.schema import Choice, Schema
+from pydr.tables import ReadOptions, TableError, open_table
 
 NAMED = "id,a,b,k\n10,1.5,2.5,0\n"
 BARE = "10,1.5,2.5,0\n"
 
 
 @pytest.fixture
-def features(workspace, write):
+def features(scratch, write):
     """The first row of `text`, for a model of classes 0 and 1 that dropped its first column."""
 
     def features(trained_on, text, trained_drop=("1",), **choice):
-        training = open_table(workspace, write(trained_on, "train.csv"), ReadOptions())
+        training = open_table(write(trained_on, "train.csv"), ReadOptions(), scratch)
         schema = Schema.of_table(training, Choice(drop=trained_drop))
-        table = open_table(workspace, write(text), schema.inform(ReadOptions()))
+        table = open_table(write(text), schema.inform(ReadOptions()), scratch)
         positions = match_features(schema, table, Choice(**choice), {"0", "1"})
-        return next(table.batches(positions, [])).values[0].tolist()
+        return next(numeric_batches(table, positions, [])).values[0].tolist()
 
     return features
 

@@ -89,8 +89,25 @@ def test_unusual_first_row_is_still_data(read, write, first):
     assert len(read(write(f"{first}\n5,1,7,2,a\n3,9,4,8,b\n"))[0]) == 3
 
 
-def test_even_steps_that_the_columns_hold_are_data(read, write):
-    assert len(read(write("1,2,3,4,5\n1,5,3,1,2\n4,2,1,4,5\n"))[0]) == 3
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2,3,4,5\n1,5,3,1,2\n4,2,1,4,5\n",
+        "0,1,2,0\n5,1,7,1\n3,9,4,0\n",
+        "0,1,0\n1,1,0\n0,0,1\n",
+        ",0,1,y\n0,1,1,a\n1,0,0,b\n",
+    ],
+)
+def test_column_numbers_that_may_be_data_are_refused(read, write, text):
+    with pytest.raises(TableError, match=r"may be a header or data.*--header"):
+        read(write(text))
+    assert len(read(write(text), header=True)[0]) == 2
+    assert len(read(write(text), header=False)[0]) == 3
+
+
+def test_column_numbers_above_fractions_are_a_header(read, write):
+    rows, _, names = read(write("0,1,0\n" + "1.5,0.5,cat\n2.5,0.25,dog\n" * 5))
+    assert (len(rows), names) == (10, ("0", "1"))
 
 
 @pytest.mark.parametrize(
@@ -109,7 +126,91 @@ def test_marks_between_thousands(read, write, row):
 
 
 def test_an_address_does_not_make_points_group_thousands(read, write):
-    assert read(write("192.168.100.200;1.234;2.125;x\n"), drop=["1"])[0] == [[1.234, 2.125]]
+    assert read(write("192.168.100.200;1.234;2.5;x\n"), drop=["1"])[0] == [[1.234, 2.5]]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t| ")
+@pytest.mark.parametrize("n_before", [1, 200_000])
+def test_mark_that_may_group_thousands_is_refused(read, write, delimiter, n_before):
+    path = write(("a,b,k\n" + "950,7,x\n" * n_before + "12.500,8,y\n").replace(",", delimiter))
+    with pytest.raises(TableError, match=f"row {n_before + 1}, .*'12.500'.*--decimal comma"):
+        read(path)
+    assert read(path, decimal=",")[0][-1] == [12_500, 8]
+    assert read(path, decimal=".")[0][-1] == [12.5, 8]
+
+
+@pytest.mark.parametrize("cell", ["2024_01", "+-1", "--1", "0x1F", "1e", "1d5", "\u0661", "1 2"])
+def test_a_cell_is_a_number_only_if_written_as_one(read, write, cell):
+    with pytest.raises(TableError, match=r"row 4, column 2 .* is not a number"):
+        read(write(f"{CLEAN}1,{cell},3,ant\n"))
+
+
+@pytest.mark.parametrize(
+    "header", ["", "width height mass kind", "By a scale\nwidth height mass k"]
+)
+@pytest.mark.parametrize("delimiter", " ,\t")
+def test_numpy_savetxt(read, tmp_path, header, delimiter):
+    header = header.replace(" ", delimiter)
+    table = np.column_stack([ROWS, [1, 0, 1]])
+    np.savetxt(tmp_path / "t", table, delimiter=delimiter, header=header, footer="End")
+    assert repr(read(tmp_path / "t")) == repr((ROWS, [1, 0, 1], NAMES if header else None))
+
+
+@pytest.mark.parametrize("header", ["#,a,k", "# of legs,a,k", "#id,a,k"])
+def test_a_name_may_begin_with_a_hash(read, write, header):
+    name = header.split(",")[0]
+    assert read(write(f"{header}\n4,2.5,x\n6,1.5,y\n"), drop=[name]) == (
+        [[2.5], [1.5]],
+        ["x", "y"],
+        ("a",),
+    )
+
+
+@pytest.mark.parametrize(("opening", "closing"), [('"', '"'), ('"big', 'small"')])
+@pytest.mark.parametrize("n_between", [0, 3, 150_000])
+@pytest.mark.parametrize("form", ["{},1,2.5,x\n", "1,2.5,{},x\n"])
+def test_two_lone_quotes_swallow_no_rows(read, write, opening, closing, n_between, form):
+    notes = ["a", opening, *["b"] * n_between, closing, "c"]
+    path = write(form.format("note").replace("1,2.5", "p,q") + "".join(map(form.format, notes)))
+    with pytest.raises(TableError, match=r"row 2: quotes make one row.*--no-quotes"):
+        read(path, drop=["note"])
+    assert len(read(path, drop=["note"], quotes=False)[0]) == len(notes)
+    assert len(read(path, drop=["note"], quotes=True)[0]) == 3
+
+
+def test_quoted_lines_across_blocks_and_quotes_inside_cells(read, write):
+    body = "".join(f'{row},5" pipe,"one,\ntwo\n"\n' for row in range(60_000))
+    rows, labels, _ = read(write("a,size,k\n" + body), drop=["size"])
+    assert (rows, set(labels)) == ([[row] for row in range(60_000)], {"one,\ntwo"})
+
+
+def test_open_quote_below_a_header_of_two_lines(read, write):
+    with pytest.raises(TableError, match="row 3001 has an unterminated quote"):
+        read(write('"a\n(mm)",b,c,k\n' + BODY * 1000 + '1,2,3,"x\n' + BODY * 1000))
+
+
+def test_uneven_tabs(read, write):
+    path = write("1.5\t2.5\t1\n7.5\t6.5\t2\n" * 3 + "1.4\t\t2.4\t1\n")
+    with pytest.raises(TableError, match=r"row 7 has 4 cells.*--delimiter space"):
+        read(path)
+    assert read(path, delimiter=" ")[0][-1] == [1.4, 2.4]
+
+
+@pytest.mark.parametrize("codec", ["utf-16", "utf-32", "utf-8-sig", "cp1252"])
+@pytest.mark.parametrize("n_before", [0, 200_000])
+def test_encodings_that_are_found(read, write, codec, n_before):
+    text = "a,b,k\n" + "1,2,x\n" * n_before + "3,4,groß \u2013 5 €\n"
+    assert read(write(text.encode(codec)))[1] == ["x"] * n_before + ["groß \u2013 5 €"]
+
+
+@pytest.mark.parametrize(
+    ("codec", "word"), [("cp1251", "кошка"), ("shift_jis", "ねこ"), ("utf-16-be", "x")]
+)
+def test_other_encodings_must_be_named(read, write, codec, word):
+    path = write(("a,b,k\n" + f"1,2,{word}\n" * 9).encode(codec))
+    with pytest.raises(TableError, match="--encoding"):
+        read(path)
+    assert read(path, encoding=codec)[1] == [word] * 9
 
 
 @pytest.mark.parametrize("last", ["", " true ,NA,x\n"])
@@ -147,7 +248,7 @@ def test_repeated_and_empty_names_are_told_apart(read, write):
     assert read(write(",a,a,A,k\n1,5,3,4,x\n"))[2] == ("column 1", "a", "a (2)", "A")
 
 
-@pytest.mark.parametrize("cell", ["", "?", "NA", " n/a ", "NaN", "NULL", '""'])
+@pytest.mark.parametrize("cell", ["", "?", "NA", " n/a ", "NaN", "NULL", '""', "#DIV/0!", "\\N"])
 def test_missing_features(read, write, cell):
     rows, _, _ = read(write(f"{CLEAN}1,{cell},inf,ant\n"))
     np.testing.assert_array_equal(rows, [*ROWS, [1, np.nan, np.inf]])
@@ -158,7 +259,7 @@ def test_missing_features(read, write, cell):
     [
         (CLEAN + "1,tall,3,ant\n", r"row 4, column 2 \('height'\): 'tall' is not.*--drop 2"),
         ("1,tall,3,ant\n" + BODY, r"row 1, column 2: 'tall' is not a number"),
-        (HEADER + ",,,\n\ncm,cm,g,\n" + BODY, r"row 1, column 1 \('width'\): 'cm'"),
+        (HEADER + ",,,\n\ncm,cm,g,\n" + BODY, r"row 2, column 1 \('width'\): 'cm'"),
         (CLEAN + "1,true,3,ant\n", r"row 4, column 2 \('height'\): 'true' is not a number"),
         (CLEAN + CLEAN, r"row 4, column 1 \('width'\): 'width'"),
         (CLEAN + "1,2,3\n", r"row 4 has 3 cells where the others have 4"),
@@ -176,8 +277,8 @@ def test_missing_features(read, write, cell):
         (HEADER, r"no rows with a class"),
         ("", r"is empty"),
         ("\n \n", r"is empty"),
-        (CLEAN.encode("utf-16"), r"--encoding utf-16"),
-        (CLEAN.replace("č", "é").encode("latin-1"), r"--encoding latin-1"),
+        (CLEAN.encode("utf-16")[:-1], r"not utf-16.*--encoding"),
+        (CLEAN.encode() + b"1,2,3,\xe9\n", r"is not utf-8 text.*--encoding"),
         (gzip.compress(CLEAN.encode() * 50)[:-30], r"cut short"),
     ],
     ids=range(23),
@@ -242,7 +343,9 @@ def test_late_value_in_a_column_that_began_empty(read, write):
         read(write("1,2,3,\n" * 500 + "1,2,3,a\n"))
 
 
-@pytest.mark.parametrize("name", ["d[1].csv", "d*.csv", "it's.csv", "k=v/d.CSV", "蜂 (2)", "d.gz"])
+@pytest.mark.parametrize(
+    "name", ["d[1].csv", "d*.csv", "it's.csv", "k=v/d.CSV", "蜂 (2)", "d.gz", "k\\d1.csv"]
+)
 def test_file_names_mean_nothing(read, write, name):
     write("a,b,k\n0,0,decoy\n", "d1.csv")
     assert read(write(gzip.compress(CLEAN.encode()), name)) == (ROWS, LABELS, NAMES)

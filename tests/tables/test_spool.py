@@ -1,7 +1,7 @@
 import numpy as np
 
-from pydr.tables.chunks import Chunk, gather, regroup
-from pydr.tables.spool import Spool
+from pydr.cli.data.chunks import Chunk, gather, regroup
+from pydr.cli.data.spool import Spool
 
 N_ROWS = 200_000
 
@@ -17,15 +17,15 @@ def pieces(rows, size):
         yield Chunk(rows.values[start : start + size], rows.codes[start : start + size])
 
 
-def through_spool(workspace, size):
-    spool = Spool(workspace, 3, seed=0)
+def through_spool(scratch, size):
+    spool = Spool(scratch, 3, seed=0)
     for piece in pieces(sorted_rows(), size):
         spool.add(piece)
     return [spool.read(*part) for part in [*spool.parts(0.97), (0.97, 1)]]
 
 
-def test_spool_returns_every_row_mixed_and_always_alike(workspace):
-    parts = through_spool(workspace, 30_000)
+def test_spool_returns_every_row_mixed_and_always_alike(scratch):
+    parts = through_spool(scratch, 30_000)
     values, codes = gather(parts)
     order = np.argsort(values[:, 0])
     np.testing.assert_array_equal(values[order], sorted_rows().values)
@@ -33,7 +33,7 @@ def test_spool_returns_every_row_mixed_and_always_alike(workspace):
     for part in parts:
         assert len(part.codes) <= 30_000
         assert np.bincount(part.codes, minlength=4).min() > 0.23 * len(part.codes)
-    np.testing.assert_array_equal(gather(through_spool(workspace, 30_000)).values, values)
+    np.testing.assert_array_equal(gather(through_spool(scratch, 30_000)).values, values)
 
 
 def test_regrouping_keeps_order_and_sets_the_size():

@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -53,21 +54,22 @@ def evaluate(
         raise click.UsageError("Standard input can be read only once. Give the other as a file.")
     check_plot(plot, [*data, *test, *filter(None, [model_file])])
 
+    from pydr.cli.data.labelled import LabelledRows
+    from pydr.cli.data.schema import Choice
     from pydr.cli.evaluation import figures, protocols, text
     from pydr.cli.learning import learn
-    from pydr.tables import Choice, LabelledRows, Workspace
 
     read, choice = options.reading(table)
     model = load_model(model_file) if model_file else new_model(method)
-    with Workspace() as workspace:
+    with ExitStack() as scratch:
         if cv or loo:
-            rows = LabelledRows(workspace, data, read, choice)
+            rows = LabelledRows(scratch, data, read, choice)
             tally = protocols.folds(model, rows, cv) if cv else protocols.leave_one_out(model, rows)
         else:
             if test:
-                learn(model, LabelledRows(workspace, data, read, choice), workspace)
+                learn(model, LabelledRows(scratch, data, read, choice), scratch)
                 choice = Choice()  # The model now knows its columns.
-            rows = LabelledRows(workspace, test or data, replace(read, part="test"), choice, model)
+            rows = LabelledRows(scratch, test or data, replace(read, part="test"), choice, model)
             tally = protocols.held_out(model, rows)
 
     report = figures.report(tally)

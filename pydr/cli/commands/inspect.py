@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -34,8 +35,8 @@ def inspect(
         raise click.UsageError("Give --explain DATA and --row R together.")
     check_plot(plot, filter(None, [model_file, explain]))
 
+    from pydr.cli.data.schema import Schema
     from pydr.inspection.text import explanation_text, summary_text
-    from pydr.tables.schema import Schema
 
     model = load_model(model_file)
     values = _read_row(model, explain, row, table) if explain and row else None
@@ -56,13 +57,14 @@ def inspect(
 
 
 def _read_row(model: Any, source: str, row: int, table: dict[str, Any]) -> Any:
-    from pydr.tables import Workspace
-    from pydr.tables.unlabelled import UnlabelledRows
+    from pydr.cli.data.unlabelled import UnlabelledRows
 
     passed = 0
-    with Workspace() as workspace:
-        for values, _ in UnlabelledRows(workspace, [source], *options.reading(table), model):
+    with ExitStack() as scratch:
+        rows = UnlabelledRows(scratch, [source], *options.reading(table), model)
+        for values, _ in rows:
             if row <= passed + len(values):
+                rows.verify()
                 return values[row - passed - 1 : row - passed]
             passed += len(values)
     raise click.ClickException(

@@ -21,6 +21,7 @@ def merge(models: tuple[str, ...], output: str) -> None:
         other = _load_exact(path)
         try:
             _check_columns(merged, other)
+            _check_labels(merged, other)
             merged.merge(other)
         except ValueError as error:
             raise ValueError(f"Cannot merge {path} into {models[0]}. {error}") from error
@@ -42,7 +43,7 @@ def _load_exact(path: str) -> Any:
 
 def _check_columns(merged: Any, other: Any) -> None:
     """The models compare their features' names. The rest is in their notes."""
-    from pydr.tables.schema import Schema
+    from pydr.cli.data.schema import Schema
 
     ours, theirs = Schema.of_model(merged), Schema.of_model(other)
     if ours.target_name and theirs.target_name:
@@ -60,3 +61,17 @@ def _check_columns(merged: Any, other: Any) -> None:
             "They took different columns of files without a header. "
             "Train both with the same --target and --drop."
         )
+
+
+def _check_labels(merged: Any, other: Any) -> None:
+    """Text labels keep their spelling, so 1 and 1.0 would become two classes."""
+    from pydr.tables.cells import identity
+
+    ours = set(map(str, merged.classes_.tolist()))
+    spelling = {identity(label): label for label in ours}
+    for label in map(str, other.classes_.tolist() if other.classes_.dtype.kind in "OU" else ()):
+        if label not in ours and identity(label) in spelling:
+            raise ValueError(
+                f"They spell one class as {label!r} and as {spelling[identity(label)]!r}. "
+                "Teach one of them the other's rows with train --update."
+            )

@@ -1,4 +1,5 @@
 import sys
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -7,7 +8,7 @@ from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import log, progress
 from pydr.cli.models import naming_the_file
-from pydr.cli.outputs import STANDARD, check_predictions_output, writing
+from pydr.cli.outputs import STANDARD, check_output, check_predictions_output, writing
 
 _PROBABILITIES_AT_ONCE = 1 << 20
 
@@ -39,23 +40,21 @@ def predict(
     Columns are matched by name, in any order, or by position where there is no header. The target
     and the columns dropped in training are ignored.
     """
+    from pydr.cli.data.unlabelled import UnlabelledRows
     from pydr.cli.predictions_csv import PredictionWriter
     from pydr.cli.predictor import Predictor
-    from pydr.tables import Workspace
-    from pydr.tables.unlabelled import UnlabelledRows
 
-    check_predictions_output(output, [model_file, *data])
+    check_output(output, [model_file, *data])
+    with naming_the_file(model_file):
+        model = Predictor(model_file)
+    check_predictions_output(output, model.n_features_in_, len(keep))
     # A bar would tangle with predictions on the same terminal, piped through `head` or not.
     shown = output != STANDARD or (sys.stdout.seekable() and not sys.stdout.isatty())
     n_rows = 0
-    with Workspace() as workspace:
-        with naming_the_file(model_file):
-            model = Predictor(model_file, workspace.cpus)
-        rows = UnlabelledRows(workspace, data, *options.reading(table), model, keep)
+    with ExitStack() as scratch:
+        rows = UnlabelledRows(scratch, data, *options.reading(table), model, keep)
         with writing(output) as file, progress("Classifying", shown=shown) as advance:
-            writer = PredictionWriter(
-                file, workspace.database, model.classes_, rows.kept_names, proba
-            )
+            writer = PredictionWriter(file, model.classes_, rows.kept_names, proba)
             for values, kept in rows:
                 if proba:
                     _write_with_probabilities(writer, model, values, kept)
@@ -70,7 +69,7 @@ def predict(
         log.info("There are no rows to classify.")
 
 
-def _write_with_probabilities(writer: Any, model: Any, values: Any, kept: list[list[str]]) -> None:
+def _write_with_probabilities(writer: Any, model: Any, values: Any, kept: list[Any]) -> None:
     step = max(_PROBABILITIES_AT_ONCE // len(model.classes_), 1)
     for start in range(0, len(values), step):
         part = slice(start, start + step)

@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -7,7 +8,7 @@ from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import log
 from pydr.cli.models import load_model, method_of, new_model
-from pydr.cli.outputs import check_model_output, save_model
+from pydr.cli.outputs import check_model_output, save_model, version_of
 
 
 @click.command()
@@ -21,32 +22,20 @@ def train(
 ) -> None:
     """Learn a model from tables with a class column.
 
-    DATA is delimited text (also gzipped), Parquet, .npy or .npz, or - for standard input.
-    It may be larger than memory, and sorted by class.
+    DATA is delimited text, a workbook, Parquet, .npy, .npz, ARFF or LIBSVM, also compressed, or -
+    for standard input. It may be larger than memory, and sorted by class.
     """
+    from pydr.cli.data.labelled import LabelledRows
     from pydr.cli.learning import learn
-    from pydr.tables import LabelledRows, Workspace
 
     check_model_output(output, data)
-    version = _version(output)
+    version = version_of(output) if update else None
     model = _model_to_continue(output, method) if update else new_model(method)
-    with Workspace() as workspace:
-        rows = LabelledRows(workspace, data, *options.reading(table), model if update else None)
-        learn(model, rows, workspace, update)
-    if update and _version(output) != version:
-        raise click.ClickException(
-            f"Something else changed {output} meanwhile, and that would be lost. "
-            "Run this update again."
-        )
+    with ExitStack() as scratch:
+        rows = LabelledRows(scratch, data, *options.reading(table), model if update else None)
+        learn(model, rows, scratch, update)
     log.info("The %s model has learnt %s.", method_of(model), counted(model.n_samples_seen_, "row"))
-    save_model(model, output)
-
-
-def _version(path: str) -> tuple[int, int] | None:
-    if not os.path.exists(path):
-        return None
-    status = os.stat(path)
-    return status.st_ino, status.st_mtime_ns
+    save_model(model, output, version)
 
 
 def _model_to_continue(path: str, method: str | None) -> Any:

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from pydr._wording import listing
 from pydr.cli.console import log, progress
+from pydr.cli.data.chunks import gather
+from pydr.cli.data.labelled import LabelledRows
+from pydr.cli.data.numeric import Matrix
 from pydr.cli.evaluation.tally import Tally
 from pydr.cli.learning import counting
 from pydr.cli.models import SEED, checked_input, is_ensemble, method_of
-from pydr.tables import LabelledRows
-from pydr.tables.chunks import gather
-from pydr.tables.table import Matrix
 
 #: --cv and --loo hold the rows in memory, and a copy for the fold that is being learnt.
 MOST_BYTES_IN_MEMORY = 4 << 30

@@ -1,14 +1,15 @@
 """The rows of one or more files, as a model needs them for predicting."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from pydr.tables.matching import match_features
-from pydr.tables.schema import Choice, Schema
-from pydr.tables.sources import open_table
-from pydr.tables.table import Batch, ReadOptions
-from pydr.tables.workspace import Workspace
+from pydr.cli.data.matching import match_features
+from pydr.cli.data.numeric import NumericBatch, numeric_batches
+from pydr.cli.data.schema import Choice, Schema, find_column
+from pydr.tables import ReadOptions, open_table
+from pydr.tables.cells import identity
 
 
 class UnlabelledRows:
@@ -19,7 +20,7 @@ class UnlabelledRows:
 
     def __init__(
         self,
-        workspace: Workspace,
+        scratch: ExitStack,
         sources: Sequence[str],
         options: ReadOptions,
         choice: Choice,
@@ -30,15 +31,22 @@ class UnlabelledRows:
         options = choice.inform(
             schema.inform(replace(options, part="test", named_columns=tuple(keep)))
         )
-        classes = {str(label).removesuffix(".0") for label in model.classes_.tolist()}
+        classes = {identity(str(label)) for label in model.classes_.tolist()}
         self._parts = []
         for source in sources:
-            table = open_table(workspace, source, options)
+            table = open_table(source, options, scratch)
             features = match_features(schema, table, choice, classes)
-            self._parts.append((table, features, [table.find(column, "--keep") for column in keep]))
+            self._parts.append(
+                (table, features, [find_column(table, column, "--keep") for column in keep])
+            )
         first, _, kept = self._parts[0]
         self.kept_names = [first.column_name(position) for position in kept]
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[NumericBatch]:
         for table, features, kept in self._parts:
-            yield from table.batches(features, kept)
+            yield from numeric_batches(table, features, kept)
+
+    def verify(self) -> None:
+        """For a caller that stops before the last row."""
+        for table, _, _ in self._parts:
+            table.verify()

@@ -5,8 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from pydr._wording import counted
-from pydr.tables.table import ReadOptions, Table, TableError, positional_name
+from pydr._wording import counted, listing
+from pydr.tables import ReadOptions, Table, TableError
+from pydr.tables.table import positional_name
+
+
+def find_column(table: Table, column: str, option: str) -> int:
+    """The column that the user gave to `option`: a name, or else a position."""
+    [position] = table.positions_of([column])
+    if position is not None:
+        return position
+    if column.isdecimal() and 1 <= int(column) <= table.width:
+        return int(column) - 1
+    choices = f"one of {listing(table.names)}, or " if table.names else ""
+    raise TableError(
+        f"{table.name} has no column {column!r}{'' if table.names else ' and no header'}. "
+        f"Give {option} {choices}a position from 1 to {table.data_width}."
+    )
 
 
 @dataclass(frozen=True)
@@ -17,8 +32,8 @@ class Choice:
     drop: Sequence[str] = ()
 
     def resolve(self, table: Table) -> tuple[int | None, set[int]]:
-        target = None if self.target is None else table.find(self.target, "--target")
-        dropped = {table.find(column, "--drop") for column in self.drop}
+        target = None if self.target is None else find_column(table, self.target, "--target")
+        dropped = {find_column(table, column, "--drop") for column in self.drop}
         if target is not None and target in dropped:
             raise TableError(
                 f"{table.describe(target)} of {table.name} is given to both --target and --drop. "
@@ -53,13 +68,15 @@ class Schema:
     @classmethod
     def of_table(cls, table: Table, choice: Choice) -> Self:
         target, dropped = choice.resolve(table)
-        width = table.width - table.padding
+        width = table.data_width
         kept = [position for position in range(width) if position not in dropped]
-        if len(kept) < 2 or (target is not None and target >= width):
+        if target is not None and table.n_index and target >= width:
+            kept.append(target)
+        if len(kept) < 2 or (target is not None and target not in kept):
             raise TableError(
                 f"{table.name} has {counted(len(kept), 'column')} with values"
-                f"{' after --drop' if dropped else ''}, and needs features and a class. If its "
-                "columns were not told apart, name the delimiter with --delimiter."
+                f"{' after --drop' if dropped else ''}, and needs features and a class. If the "
+                "columns of a text file were not told apart, name the delimiter with --delimiter."
             )
         target = kept[-1] if target is None else target
         kept.remove(target)
@@ -69,7 +86,7 @@ class Schema:
             return cls(len(kept), None, target, None, positions)
         features = tuple(names[position] for position in kept)
         dropped_names = tuple(names[position] for position in positions)
-        return cls(len(kept), features, target, names[target], positions, dropped_names)
+        return cls(len(kept), features, min(target, width), names[target], positions, dropped_names)
 
     @classmethod
     def of_model(cls, model: Any) -> Self:
@@ -104,7 +121,9 @@ class Schema:
 
     def inform(self, options: ReadOptions) -> ReadOptions:
         named = (*options.named_columns, self.target_name or "", *self.dropped_names)
-        return replace(options, named_columns=named, model_features=self.feature_names or ())
+        return replace(
+            options, named_columns=named, expected=self.feature_names or ("",) * self.n_features
+        )
 
     @property
     def width(self) -> int:

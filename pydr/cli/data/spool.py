@@ -1,12 +1,12 @@
 """Rows that do not fit in memory, kept on disk and given back well mixed."""
 
 import tempfile
+from contextlib import ExitStack
 from itertools import pairwise
 
 import numpy as np
 
-from pydr.tables.chunks import Chunk
-from pydr.tables.workspace import Workspace
+from pydr.cli.data.chunks import Chunk
 
 _CELLS_A_WRITE = 1 << 18
 
@@ -17,9 +17,9 @@ class Spool:
     So a part is a fair sample of the whole, whatever the file's order, without a sort.
     """
 
-    def __init__(self, workspace: Workspace, n_features: int, seed: int):
+    def __init__(self, scratch: ExitStack, n_features: int, seed: int):
         # A file without a name leaves nothing behind, even after a kill.
-        self._file = workspace.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._file = scratch.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._width = n_features + 1  # A row's code is its last cell.
         self._random = np.random.default_rng(seed)
         self._sizes: list[int] = []

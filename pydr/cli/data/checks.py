@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pydr._wording import listing
+from pydr.cli.data.numeric import Matrix
+from pydr.tables import Table, TableError
 from pydr.tables.cells import is_missing, is_plain_number, to_number
-from pydr.tables.table import Matrix, Table, TableError
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pydr.tables.labels import Codes
-from pydr.tables.table import Matrix
+from pydr.cli.data.labels import Codes
+from pydr.cli.data.numeric import Matrix
 
 
 class Chunk(NamedTuple):
@@ -23,7 +23,7 @@ def gather(chunks: Iterable[Chunk]) -> Chunk:
 def regroup(chunks: Iterable[Chunk], n_features: int, n_rows: int) -> Iterator[Chunk]:
     """Chunks of exactly `n_rows` rows, then a shorter one. Each overwrites the one before it.
 
-    DuckDB's batches depend on its threads, and what a model learns must not.
+    A table's batches depend on its format, and what a model learns must not.
     """
     # Pages that no row reaches are never touched, so a small file takes little memory.
     values, codes = np.empty((n_rows, n_features)), np.empty(n_rows, np.int32)

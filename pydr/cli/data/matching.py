@@ -4,9 +4,10 @@ import logging
 from collections.abc import Collection
 
 from pydr._wording import counted, listing
-from pydr.tables.cells import clean, is_number, is_text
-from pydr.tables.schema import Choice, Schema, Selection
-from pydr.tables.table import Table, TableError
+from pydr.cli.data.schema import Choice, Schema, Selection
+from pydr.tables import Table, TableError
+from pydr.tables.cells import identity, is_number
+from pydr.tables.kinds import is_word
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def _plausible(table: Table, fits: list[Selection], classes: Collection[str]) ->
     plausible = []
     for fit in fits:
         cells = [] if fit.target is None else _first_cells(table, fit.target)
-        if 2 * sum(map(is_text, cells)) > len(cells):
+        if 2 * sum(map(is_word, cells)) > len(cells):
             return [fit]
         if _may_be_target(cells, classes):
             plausible.append(fit)
@@ -70,7 +71,7 @@ def _features_by_name(schema: Schema, table: Table, choice: Choice) -> tuple[lis
                 "cannot be given to --drop or --target. Train a new model without it."
             )
     taken = {*features, *dropped, *table.positions_of(schema.dropped_names)}
-    return features, [p for p in range(table.width - table.padding) if p not in taken]
+    return features, [p for p in range(table.data_width) if p not in taken]
 
 
 def _target_by_name(schema: Schema, table: Table, choice: Choice, others: list[int]) -> int:
@@ -101,7 +102,7 @@ def _fits(schema: Schema, table: Table, choice: Choice) -> list[Selection]:
                 + [schema.target_position] * with_target
                 + [*schema.dropped_positions] * with_dropped
             )
-            for width in range(table.width - table.padding, table.width + 1):
+            for width in range(table.data_width, table.data_width + table.padding + 1):
                 columns = [p for p in range(width) if p != target and p not in dropped]
                 if len(columns) == len(layout):
                     here = dict(zip(layout, columns, strict=True))
@@ -113,7 +114,7 @@ def _fits(schema: Schema, table: Table, choice: Choice) -> list[Selection]:
 def _only(table: Table, fits: list[Selection], schema: Schema) -> Selection:
     if not fits:
         raise TableError(
-            f"{table.name} has {counted(table.width - table.padding, 'column')}, but the model has "
+            f"{table.name} has {counted(table.data_width, 'column')}, but the model has "
             f"{counted(schema.n_features, 'feature')}, from a table of {schema.width} columns with "
             "the class. Without names on both sides, columns go by position: give the same ones, "
             "and name any others with --drop."
@@ -129,14 +130,10 @@ def _only(table: Table, fits: list[Selection], schema: Schema) -> Selection:
 
 
 def _first_cells(table: Table, position: int) -> list[str]:
-    batch = next(table.batches([], [position]), None)
-    return [] if batch is None else [clean(cell) for cell in batch.texts[0][:1000]]
+    return [identity(cell, table.notation.decimal) for cell in table.first_cells(position)]
 
 
 def _may_be_target(cells: list[str], classes: Collection[str]) -> bool:
     """Mostly classes or no numbers at all, or else one placeholder throughout."""
-    strangers = sum(
-        is_number(cell) and cell not in classes and cell.removesuffix(".0") not in classes
-        for cell in cells
-    )
+    strangers = sum(is_number(cell) and cell not in classes for cell in cells)
     return 2 * strangers <= len(cells) or (len(cells) > 2 and len(set(cells)) == 1)

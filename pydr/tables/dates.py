@@ -1,0 +1,159 @@
+"""Dates and times as seconds since 1970. One without a time zone counts as UTC."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pydr.tables.arrow import distinct, mapped, to_numbers, to_texts
+from pydr.tables.cells import STRAY, is_missing
+from pydr.tables.errors import CellFault
+
+ORDERS = ("dmy", "mdy", "ymd")
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_OF = {
+    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
+}
+# Python and Arrow both read this pattern. Its parts repeat down a column, where its cells do not.
+_PARTS = re.compile(
+    r"(?is)^(?P<day>.*?)(?:(?:^|T|,? +)(?P<clock>\d\d?:\d\d(?::\d\d)?)(?:[.,](?P<fraction>\d+))?"
+    r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>(?:Z|UTC|GMT)?(?:[-+]\d\d(?::?\d\d)?)?))?$"
+)
+_NUMERIC_DAY = re.compile(r"(\d{4}|\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4}|\d\d?)\.?", re.A)
+_FILLERS = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(?<=\d)(st|nd|rd|th)\b( of)?")
+_NAMED_DAYS = [
+    re.compile(form.replace(" ", "[-/., ]*"), re.A)
+    for form in (
+        r"(?P<y>\d{4}) (?P<m>[a-z]+) (?P<d>\d\d?)",
+        r"(?P<d>\d\d?)? (?P<m>[a-z]+) (?P<y>\d{4})",
+        r"(?P<d>\d\d?) (?P<m>[a-z]+) (?P<y>\d\d)",
+        r"(?P<m>[a-z]+) (?P<d>\d\d?)\b (?P<y>\d{4}|\d\d)",
+        r"(?P<y>(19|20)\d\d)-(?P<m>\d\d)(?P<d>)",
+    )
+]
+_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_DAY = 86_400
+
+
+def is_date(cell: str) -> bool:
+    parts = _PARTS.match(cell.strip(STRAY))
+    return bool(parts and (_readings(parts["day"]) if parts["day"] else parts["clock"]))
+
+
+class DateColumn:
+    """`whole_column` gives all cells again, for when those so far leave the order in doubt."""
+
+    def __init__(self, order: str | None, whole_column: Callable[[], Iterable[pa.Array]]):
+        self._orders = {order} if order else set(ORDERS)
+        self._whole_column = whole_column
+
+    def read(self, column: pa.Array) -> NDArray[Any]:
+        if pa.types.is_date(column.type):
+            column = column.cast(pa.timestamp("ms"))
+        if pa.types.is_timestamp(column.type):
+            return _seconds(column)
+        texts = to_texts(column)
+        for zone in (None, "UTC"):
+            with suppress(pa.ArrowInvalid):
+                return _seconds(texts.cast(pa.timestamp("us", zone)))
+        day, clock, fraction, half, zone_text = _parts(texts)
+        days, codes = distinct(day)
+        self._narrow(days)
+        for cells in self._whole_column() if self._doubtful(days) else ():
+            self._narrow(distinct(_parts(to_texts(cells))[0])[0])
+            if not self._doubtful(days):
+                break
+        if doubtful := self._doubtful(days):
+            index = int(np.argmax(codes == days.index(doubtful)))
+            problem = "has its day and month in an order that no cell of the column settles."
+            raise CellFault(index, problem, "date_order")
+        time, hours_on = mapped(clock, _clock), mapped(half, _half)
+        is_twelve_hour = ~np.isnan(hours_on)
+        time[is_twelve_hour] = time[is_twelve_hour] % (_DAY / 2) + hours_on[is_twelve_hour]
+        seconds = np.array([min(self._values(day), default=np.nan) for day in days], float)[codes]
+        seconds += time - mapped(zone_text, _offset)
+        seconds += mapped(fraction, lambda digits: float(f"0.{digits}"))
+        missing = mapped(day, is_missing, bool) & ~mapped(clock, bool, bool)
+        if (bad := np.isnan(seconds) & ~missing).any():
+            problem = "is not a date like the column's others. Correct the cell or empty it."
+            raise CellFault(int(bad.argmax()), problem)
+        return np.where(missing, np.nan, seconds)
+
+    def _values(self, day: str) -> set[float]:
+        return {value for order, value in _readings(day).items() if order in self._orders}
+
+    def _doubtful(self, days: list[str]) -> str | None:
+        return next((day for day in days if len(self._values(day)) > 1), None)
+
+    def _narrow(self, days: list[str]) -> None:
+        for day in days:
+            self._orders = self._orders & set(_readings(day)) or self._orders
+
+
+def _seconds(moments: pa.Array) -> NDArray[Any]:
+    """Whole seconds and their fraction apart, so that every unit rounds alike."""
+    import pyarrow.compute as pc
+
+    ticks, rate = moments.cast(pa.int64()), _TICKS_A_SECOND[moments.type.unit]
+    whole, rest = np.divmod(to_numbers(ticks.drop_null()), rate)
+    seconds = np.full(len(ticks), np.nan)
+    seconds[to_numbers(pc.is_valid(ticks).cast(pa.uint8())).view(bool)] = whole + rest / rate
+    return seconds
+
+
+def _parts(texts: pa.Array) -> list[pa.Array]:
+    import pyarrow.compute as pc
+
+    return list(pc.extract_regex(pc.utf8_trim(texts, STRAY), _PARTS.pattern).flatten())
+
+
+@lru_cache(1 << 16)
+def _readings(day: str) -> dict[str, float]:
+    """The day's first second, for each order of day, month and year in which it is a date."""
+    text = _FILLERS.sub("", day.lower())
+    spellings: dict[str, tuple[str, str, str]] = {}
+    if not day:
+        return dict.fromkeys(ORDERS, 0)  # A time of day alone.
+    if numeric := _NUMERIC_DAY.fullmatch(text):
+        first, mark, second, third = numeric.groups()
+        if len(first) == 4:
+            spellings = dict.fromkeys(ORDERS, (first, second, third))
+        # 1.2.10 is a version.
+        elif len(third) == 4 or (len(third) == 2 and (mark == "/" or len(first + second) == 4)):
+            spellings = {"dmy": (third, second, first), "mdy": (third, first, second)}
+            if mark == "-" and len(third) == 2:
+                spellings["ymd"] = (first, second, third)
+    elif named := next(filter(None, (form.fullmatch(text) for form in _NAMED_DAYS)), None):
+        month = str(_MONTH_OF.get(named["m"], named["m"]))
+        spellings = dict.fromkeys(ORDERS, (named["y"], month, named["d"] or "1"))
+    readings: dict[str, float] = {}
+    for order, (year, month, of_month) in spellings.items():
+        # As POSIX has it, 68 is 2068 and 69 is 1969.
+        century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
+        with suppress(ValueError):
+            found = date(century + int(year), int(month), int(of_month))
+            readings[order] = (found - date(1970, 1, 1)).days * _DAY
+    return readings
+
+
+@lru_cache(1 << 17)
+def _clock(text: str) -> float:
+    hours, minutes, seconds, *_ = (int(part or 0) for part in f"{text}::".split(":"))
+    is_valid = hours <= 24 and minutes < 60 and seconds <= 60
+    return 3600 * hours + 60 * minutes + seconds if is_valid else np.nan
+
+
+def _half(text: str) -> float:
+    return {"a": 0, "p": _DAY / 2}.get(text[:1].lower(), np.nan)
+
+
+def _offset(zone: str) -> float:
+    digits = re.sub(r"\D", "", zone).ljust(4, "0")
+    return (3600 * int(digits[:2]) + 60 * int(digits[2:])) * (-1 if "-" in zone else 1)
