@@ -9,7 +9,7 @@ import gc
 import click
 
 from pydr.cli.commands import demo, evaluate, inspect, merge, predict, train
-from pydr.cli.failures import PlainFailures
+from pydr.cli.failures import PlainFailures, spare_address_space
 
 
 @click.group(
@@ -38,6 +38,7 @@ def command_line() -> None:
 def main() -> None:
     # Searching the imported modules for garbage, also on the way out, is a sixth of a short run.
     gc.set_threshold(100_000)
+    spare_address_space()
     try:
         command_line(prog_name="pydr")
     finally:

@@ -1,11 +1,12 @@
 """How a command ends when it cannot finish: one message and a status, never a traceback."""
 
+import math
 import os
 import resource
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any
 
@@ -14,13 +15,18 @@ import click
 from pydr._wording import printable
 from pydr.cli.console import advised, messages
 
+_M_ARENA_MAX = -8
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# With less, libraries abort or spin as they load.
+_LEAST_ADDRESS_SPACE = 480 << 20
 _OUT_OF_MEMORY = "Out of memory. Use fewer rows or columns, or allow more memory (see ulimit -v)."
 
 
 class PlainFailures(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            if _address_space() < _LEAST_ADDRESS_SPACE:
+                raise MemoryError
             with _stoppable(), messages():
                 result = super().invoke(ctx)
                 sys.stdout.flush()
@@ -35,7 +41,7 @@ class PlainFailures(click.Group):
             raise
         except (ImportError, RuntimeError) as error:
             # This is how a library that cannot be mapped, or a thread that cannot start, fails.
-            if resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY:
+            if _address_space() == math.inf:
                 raise
             raise click.ClickException(printable(f"{error}. {_OUT_OF_MEMORY}")) from error
         except OSError as error:
@@ -46,6 +52,22 @@ class PlainFailures(click.Group):
             raise click.ClickException(printable(cause)) from error
         except ValueError as error:
             raise click.ClickException(advised(" ".join(str(error).splitlines()), error)) from error
+
+
+def spare_address_space() -> None:
+    """OpenBLAS, Arrow and glibc reserve far more than they use, and `ulimit -v` counts it."""
+    if _address_space() < math.inf:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        import ctypes
+
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _address_space() -> float:
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return math.inf if limit == resource.RLIM_INFINITY else limit
 
 
 @contextmanager

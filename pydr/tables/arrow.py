@@ -36,9 +36,13 @@ def to_texts(column: pa.Array) -> pa.Array:
 
     if pa.types.is_dictionary(column.type):
         return to_texts(column.dictionary_decode())
-    if pa.types.is_nested(column.type) or pa.types.is_duration(column.type):
+    try:
+        texts, empty = column.cast(pa.string()), from_texts([""])[0]
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        texts = None
+    # Arrow would write a duration as a count, whose unit is lost.
+    if texts is None or pa.types.is_duration(column.type):
         return from_texts(["" if cell is None else str(cell) for cell in column.to_pylist()])
-    texts, empty = column.cast(pa.string()), from_texts([""])[0]
     if pa.types.is_floating(column.type):
         texts = pc.if_else(pc.is_nan(column), empty, texts)
     return pc.coalesce(texts, empty)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pydr.tables.arrow import distinct, mapped, to_numbers, to_texts
+from pydr.tables.arrow import distinct, from_numbers, mapped, to_numbers, to_texts
 from pydr.tables.cells import STRAY, is_missing
 from pydr.tables.errors import CellFault
 
@@ -21,11 +21,12 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_OF = {
     name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
 }
-# Python and Arrow both read this pattern. Its parts repeat down a column, where its cells do not.
-_PARTS = re.compile(
-    r"(?is)^(?P<day>.*?)(?:(?:^|T|,? +)(?P<clock>\d\d?:\d\d(?::\d\d)?)(?:[.,](?P<fraction>\d+))?"
-    r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>(?:Z|UTC|GMT)?(?:[-+]\d\d(?::?\d\d)?)?))?$"
+_TIME = re.compile(
+    r"(?P<h>\d\d?):(?P<m>[0-5]\d)(:(?P<s>[0-5]\d|60)([.,](?P<fraction>\d+))?)?"
+    r"\s?((?P<half>[ap])\.?m\.?)? ?(Z|UTC|GMT)?((?P<sign>[-+])(?P<zh>\d\d)(:?(?P<zm>\d\d))?)?",
+    re.I,
 )
+_BEFORE_TIME = re.compile(r"(?<=\d)t$|,? +$")
 _NUMERIC_DAY = re.compile(r"(\d{4}|\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4}|\d\d?)\.?", re.A)
 _FILLERS = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(?<=\d)(st|nd|rd|th)\b( of)?")
 _NAMED_DAYS = [
@@ -39,12 +40,15 @@ _NAMED_DAYS = [
     )
 ]
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-_DAY = 86_400
+_LONGEST_DATE = 80
 
 
 def is_date(cell: str) -> bool:
-    parts = _PARTS.match(cell.strip(STRAY))
-    return bool(parts and (_readings(parts["day"]) if parts["day"] else parts["clock"]))
+    if len(cell) > _LONGEST_DATE:
+        return False
+    text = cell.strip(STRAY)
+    time = _TIME.search(text)
+    return bool(text and _readings(text[: time.start()] if time else text))
 
 
 class DateColumn:
@@ -62,25 +66,22 @@ class DateColumn:
         texts = to_texts(column)
         for zone in (None, "UTC"):
             with suppress(pa.ArrowInvalid):
+                texts[:8].cast(pa.timestamp("us", zone))  # A cast is slow to fail on every cell.
                 return _seconds(texts.cast(pa.timestamp("us", zone)))
-        day, clock, fraction, half, zone_text = _parts(texts)
+        day, time = _cut_before_time(texts)
         days, codes = distinct(day)
         self._narrow(days)
         for cells in self._whole_column() if self._doubtful(days) else ():
-            self._narrow(distinct(_parts(to_texts(cells))[0])[0])
+            self._narrow(distinct(_cut_before_time(to_texts(cells))[0])[0])
             if not self._doubtful(days):
                 break
         if doubtful := self._doubtful(days):
             index = int(np.argmax(codes == days.index(doubtful)))
             problem = "has its day and month in an order that no cell of the column settles."
             raise CellFault(index, problem, "date_order")
-        time, hours_on = mapped(clock, _clock), mapped(half, _half)
-        is_twelve_hour = ~np.isnan(hours_on)
-        time[is_twelve_hour] = time[is_twelve_hour] % (_DAY / 2) + hours_on[is_twelve_hour]
         seconds = np.array([min(self._values(day), default=np.nan) for day in days], float)[codes]
-        seconds += time - mapped(zone_text, _offset)
-        seconds += mapped(fraction, lambda digits: float(f"0.{digits}"))
-        missing = mapped(day, is_missing, bool) & ~mapped(clock, bool, bool)
+        seconds += mapped(time, _seconds_into_day)
+        missing = np.array(list(map(is_missing, days)))[codes] & ~mapped(time, bool, bool)
         if (bad := np.isnan(seconds) & ~missing).any():
             problem = "is not a date like the column's others. Correct the cell or empty it."
             raise CellFault(int(bad.argmax()), problem)
@@ -108,16 +109,29 @@ def _seconds(moments: pa.Array) -> NDArray[Any]:
     return seconds
 
 
-def _parts(texts: pa.Array) -> list[pa.Array]:
+def _cut_before_time(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Days and times repeat down a column, where its cells do not, so each is parsed seldom."""
     import pyarrow.compute as pc
 
-    return list(pc.extract_regex(pc.utf8_trim(texts, STRAY), _PARTS.pattern).flatten())
+    texts = pc.utf8_trim(texts, STRAY)
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1)
+    colons = to_numbers(pc.find_substring(texts, ":"))
+    cuts = np.where(colons < 0, bounds[1:], bounds[:-1] + colons)
+    for _ in "hh":
+        rows = np.flatnonzero((colons >= 0) & (cuts > bounds[:-1]))
+        before = np.frombuffer(data, np.uint8)[cuts[rows] - 1]
+        cuts[rows] -= (before >= ord("0")) & (before <= ord("9"))
+    finer = np.append(np.column_stack([bounds[:-1], cuts]), bounds[-1])
+    halves = pa.Array.from_buffers(pa.string(), 2 * len(texts), [None, pa.py_buffer(finer), data])
+    evens = np.arange(0, len(halves), 2)
+    return halves.take(from_numbers(evens)), halves.take(from_numbers(evens + 1))
 
 
 @lru_cache(1 << 16)
 def _readings(day: str) -> dict[str, float]:
     """The day's first second, for each order of day, month and year in which it is a date."""
-    text = _FILLERS.sub("", day.lower())
+    text = _FILLERS.sub("", _BEFORE_TIME.sub("", day.lower()))
     spellings: dict[str, tuple[str, str, str]] = {}
     if not day:
         return dict.fromkeys(ORDERS, 0)  # A time of day alone.
@@ -139,21 +153,18 @@ def _readings(day: str) -> dict[str, float]:
         century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
         with suppress(ValueError):
             found = date(century + int(year), int(month), int(of_month))
-            readings[order] = (found - date(1970, 1, 1)).days * _DAY
+            readings[order] = (found - date(1970, 1, 1)).total_seconds()
     return readings
 
 
 @lru_cache(1 << 17)
-def _clock(text: str) -> float:
-    hours, minutes, seconds, *_ = (int(part or 0) for part in f"{text}::".split(":"))
-    is_valid = hours <= 24 and minutes < 60 and seconds <= 60
-    return 3600 * hours + 60 * minutes + seconds if is_valid else np.nan
-
-
-def _half(text: str) -> float:
-    return {"a": 0, "p": _DAY / 2}.get(text[:1].lower(), np.nan)
-
-
-def _offset(zone: str) -> float:
-    digits = re.sub(r"\D", "", zone).ljust(4, "0")
-    return (3600 * int(digits[:2]) + 60 * int(digits[2:])) * (-1 if "-" in zone else 1)
+def _seconds_into_day(text: str) -> float:
+    """In UTC. NaN if `text` is no time."""
+    if not (time := _TIME.fullmatch(text or "0:00")) or int(time["h"]) > 24:
+        return np.nan
+    hours = int(time["h"])
+    if time["half"]:
+        hours = hours % 12 + 12 * (time["half"] in "pP")
+    ahead = 60 * int(time["zh"] or 0) + int(time["zm"] or 0)
+    minutes = 60 * hours + int(time["m"]) + (ahead if time["sign"] == "-" else -ahead)
+    return 60 * minutes + float(f"{time['s'] or 0}.{time['fraction'] or 0}")

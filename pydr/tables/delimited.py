@@ -41,11 +41,12 @@ Columns = list[pa.Array]
 
 
 class DelimitedTable(Table):
+    _has_gaps = False
+
     def __init__(self, source: Source, options: ReadOptions):
         self._source, self.name = source, source.name
         head = _head(source)
-        sample = [line.decode(errors="replace") for line in head[-_FEWEST_PREVIEW_ROWS:]]
-        delimiter = options.delimiter or find_delimiter(sample)
+        delimiter = options.delimiter or find_delimiter(b"".join(head).decode(errors="replace"))
         self._dialect = Dialect(delimiter, options.quotes is not False)
         records = self._first_records(len(head))
         rows = [cells for cells, _ in records]
@@ -121,15 +122,17 @@ class DelimitedTable(Table):
             quote_char=self._dialect.quotes and '"',
             ignore_empty_lines=self.width > 1,
         )
-        # If a cell is not a plain number, the text of all is needed.
-        for parsed in (numeric, ()):
+        # Looking for missing values takes a sixth of the time, so it begins with the first one.
+        # If a cell is neither that nor a plain number, the text of all is needed.
+        attempts = [(numeric, []), (numeric, _NULLS), ((), _NULLS)]
+        for parsed, nulls in attempts[self._has_gaps :]:
             wanted = {names[p]: pa.float64() if p in parsed else pa.string() for p in positions}
             types = wanted | {name: null for name, null in blank.items() if name not in wanted}
             converting = pyarrow.csv.ConvertOptions(
                 check_utf8=False,
                 column_types=types,
                 include_columns=list(types),
-                null_values=_NULLS,
+                null_values=nulls,
                 # While the mark is unknown, no number with either may pass.
                 decimal_point=self.notation.decimal or "\n",
             )
@@ -137,6 +140,7 @@ class DelimitedTable(Table):
                 table = pyarrow.csv.read_csv(pa.BufferReader(regular), reading, parsing, converting)
                 batches = table.combine_chunks().to_batches() if len(table) else []
                 return batches[0].columns[: len(positions)] if batches else []
+            self._has_gaps = True
         return None
 
     def _regular(self, block: bytes) -> bytes | None:

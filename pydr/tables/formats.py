@@ -71,7 +71,8 @@ _NOT_READ = {
 }
 _ARFF = re.compile(rb"(\s*+%.*+)*+\s*@relation\s", re.I)
 _LIBSVM = re.compile(
-    rb"(\s*+(#.*+|[-+.\de]++\s*\n))*+\s*\S++([ \t]+(\d+|qid):[-+.\w]+)++\s*?[#\r\n]"
+    rb"(\s*+(#.*+|[-+.\de]++\s*\n))*+"  # Comments, and rows of zeros.
+    rb"\s*[-+]?\d*\.?\d+(e[-+]?\d+)?(,\d+)*([ \t]+(\d+|qid):[-+.\w]+)++\s*?[#\r\n]"
 )
 _BESIDE_A_TABLE = re.compile(r"__MACOSX/|(^|/)(\.|readme|licen[cs]e)|(/|\.names|\.md|\.pdf)$", re.I)
 
@@ -89,7 +90,7 @@ def open_table(path: str, options: ReadOptions, scratch: ExitStack) -> Table:
     def unpacked() -> Path:
         return _copy(source.chunks(), scratch) if source.layers else source.path
 
-    while len(source.layers) <= _MOST_LAYERS:
+    for _ in range(_MOST_LAYERS + 1):
         start = next(source.chunks(512), b"")
         if layer := _by_signature(_COMPRESSIONS, start):
             source.layers.append(layer)
@@ -128,11 +129,14 @@ def _enter_zip(source: Source) -> type[ArrayTable | SheetTable] | None:
     fix = "The zip file is damaged or cut short. Copy or pack it again."
     with unreadable(source.name, fix), zipfile.ZipFile(source.path) as archive:
         members = [m for m in archive.infolist() if not _BESIDE_A_TABLE.search(m.filename)]
-    names = [member.filename for member in members]
-    if any(member.flag_bits & 1 for member in members):
-        raise TableError(f"{source.name} is encrypted. Unpack it with its password.")
-    if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(names):
-        return SheetTable
+        names = [member.filename for member in members]
+        if any(member.flag_bits & 1 for member in members):
+            raise TableError(f"{source.name} is encrypted. Unpack it with its password.")
+        if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(names):
+            # The workbook's reader stops before the checksums.
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(f"{damaged} fails its checksum")
+            return SheetTable
     if names and all(name.endswith(".npy") for name in names):
         return ArrayTable
     if len(names) != 1:

@@ -23,7 +23,7 @@ class Kind(StrEnum):
 
 
 def is_value(cell: str) -> bool:
-    return is_number(cell) or (any(map(str.isdigit, cell[:20])) and is_date(cell))
+    return is_number(cell) or is_date(cell)
 
 
 def is_word(cell: str) -> bool:

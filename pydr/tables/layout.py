@@ -7,20 +7,22 @@ first rows for titles, and either would drop data in silence.
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import isfinite
 
 from pydr._wording import counted, listing
 from pydr.tables.cells import clean, folded, is_missing, is_number, is_plain_number, to_number
+from pydr.tables.dates import is_date
 from pydr.tables.errors import TableError
-from pydr.tables.kinds import is_value, is_word
+from pydr.tables.kinds import is_word
 from pydr.tables.table import ReadOptions
 
 log = logging.getLogger(__name__)
 
 Row = Sequence[str]
+CellTest = Callable[[str], bool]
 
 PREVIEW_ROWS = 300
 _USUAL_TARGETS = ("class", "label", "target")
@@ -49,10 +51,10 @@ def find_layout(name: str, rows: Sequence[Row], options: ReadOptions) -> Layout:
     filled = {index: row for index, row in enumerate(rows) if _filled_width(row)}
     body = [row for row in filled.values() if len(row) == width and not _is_comment(row)]
     columns = enumerate(zip(*body[len(body) // 2 :][-_JUDGED_ROWS:], strict=True))
-    numeric = [p for p, cells in columns if sum(map(is_value, cells)) > sum(map(is_word, cells))]
+    numeric = {position: test for position, cells in columns if (test := _test_of(cells))}
 
     def holds_data(row: Row) -> bool:
-        values = sum(is_value(row[column]) for column in numeric if column < len(row))
+        values = sum(test(row[column]) for column, test in numeric.items() if column < len(row))
         return 2 * values >= max(len(numeric), 1)
 
     data = (index for index, row in filled.items() if len(row) >= width and holds_data(row))
@@ -109,6 +111,18 @@ def usual_width(rows: Sequence[Row]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
 
+def _test_of(cells: Row) -> CellTest | None:
+    """The test that most cells of a column of numbers or of dates pass."""
+    n_present = len(cells) - sum(map(is_missing, cells))
+    return next(
+        (test for test in (is_number, is_date) if 2 * sum(map(test, cells)) > n_present), None
+    )
+
+
+def _is_name(cell: str) -> bool:
+    return not is_number(cell) and not is_missing(cell)
+
+
 def _filled_width(row: Row) -> int:
     return next((end for end in range(len(row), 0, -1) if clean(row[end - 1])), 0)
 
@@ -125,21 +139,26 @@ def _uncommented(row: Row, width: int) -> Row:
 
 
 def _is_title(row: Row, width: int) -> bool:
-    return width > 1 and (len(row) < width or _filled_width(row) == 1) and not is_missing(row[0])
+    if len(row) < width:
+        return not is_missing(row[0])
+    return width > 1 and _filled_width(row) == 1 and _is_name(row[0])
 
 
-def _row_of_names(rows: dict[int, Row], width: int, numeric: list[int]) -> int | None:
+def _row_of_names(rows: dict[int, Row], width: int, numeric: dict[int, CellTest]) -> int | None:
     """Of the rows above the data, the one with most names: not a title, groups or units."""
     candidates = [
         index
         for index, row in rows.items()
         if len(row) >= width - 1
-        and 2 * sum(map(is_word, row)) > width
-        and (len(row) != width or any(is_word(row[position]) for position in numeric))
+        and 2 * sum(map(_is_name, row)) > width
+        and (
+            len(row) != width
+            or any(_is_name(row[p]) and not test(row[p]) for p, test in numeric.items())
+        )
     ]
     return max(
         candidates,
-        key=lambda i: (_filled_width(rows[i]) <= width, len(set(filter(is_word, rows[i])))),
+        key=lambda i: (_filled_width(rows[i]) <= width, len(set(filter(_is_name, rows[i])))),
         default=None,
     )
 
@@ -180,12 +199,14 @@ def _is_header_of_numbers(
 ) -> bool | None:
     """Whether a row such as ``0,1,2,0`` or ``400,410,420,kind`` is a header. None if in doubt."""
     steps = _steps(row)
-    if not below or (_even(steps) and all(_even(_steps(other)) for other in below[:2])):
+    if not below or (len(steps) > 1 and all(_even(_steps(other)) for other in [row, *below[:2]])):
         return False
     numbers = [cell for cell, _ in pairs if is_plain_number(cell)]
     is_first_file = options.expected is None
     is_even = len(numbers) >= _FEWEST_IN_EVEN_STEPS and _even(steps)
-    if not (is_even or _counts_columns(numbers, is_first_file)):
+    has_new_word = is_first_file and any(is_word(cell) for cell, _ in pairs)
+    may_be_years = len(numbers) == 3 and _even(steps) and has_new_word
+    if not (is_even or may_be_years or _counts_columns(numbers, is_first_file)):
         is_ordered = is_first_file and len(numbers) >= _FEWEST_IN_ORDER and _in_order(steps)
         if not is_ordered or any(_in_order(_steps(other)) for other in below):
             return False

@@ -60,6 +60,7 @@ class Notation:
 
         if self.decimal == ".":
             with suppress(pa.ArrowInvalid):
+                texts[:8].cast(pa.float64())  # A cast is slow to fail on every cell.
                 return to_numbers(texts.cast(pa.float64()))
         fraction = rf"([{self.decimal}]\d+)?" if self.decimal else ""
         plain = pc.match_substring_regex(texts, rf"^ *-?\d+{fraction}([eE][-+]?\d+)? *$")

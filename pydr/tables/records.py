@@ -15,6 +15,8 @@ from pydr.tables.sources import LONGEST_LINE
 
 _MARKS = ",\t;|"
 _NUMBER_AND_MORE = re.compile(r"\d+ ")
+_JUDGED_LINES = 30
+_QUOTED = re.compile(rf'(?<![^{_MARKS}\s])"((?:[^"]++|"")*+)"')
 _ANY_MARK = re.compile(f"[{_MARKS}]")
 
 
@@ -80,13 +82,15 @@ class Dialect:
     def has_regular_quotes(self, block: bytes) -> bool:
         """Whether each pair of quotes encloses a whole cell, on one line. `block` ends a line."""
         data = np.frombuffer(block, np.uint8)
-        quotes = np.flatnonzero(data == ord('"'))
+        # One pass finds both quotes and line ends, which come early in ASCII.
+        places = np.flatnonzero(data <= ord('"'))
+        marks = data[places]
+        quotes = places[marks == ord('"')]
         may_border = np.isin(np.arange(256), list(f'{self.delimiter}"\r\n'.encode()))
         before = data[quotes - 1]
         if not (may_border[before] | (before == ord(" "))).any():
             return True  # All are inside cells, as in 5" pipe.
-        controls = np.flatnonzero(data <= ord("\r"))
-        line_ends = controls[data[controls] != ord("\t")]
+        line_ends = places[(marks == ord("\n")) | (marks == ord("\r"))]
         return bool(
             not (np.searchsorted(quotes, line_ends) % 2).any()
             and may_border[before[::2]].all()
@@ -94,18 +98,18 @@ class Dialect:
         )
 
 
-def find_delimiter(lines: list[str]) -> str:
-    """The mark that cuts most lines alike, into cells that make sense."""
-    scores = {mark: _score(lines, mark) for mark in _MARKS + " " if any(mark in s for s in lines)}
+def find_delimiter(text: str) -> str:
+    """The mark that cuts most lines alike, into cells that make sense. Titles come first, so the
+    last lines of `text` decide."""
+    unquoted = _QUOTED.sub(lambda cell: "0" if is_value(cell[1]) else "x", text)
+    lines = list(filter(str.strip, re.split(r"[\r\n]", unquoted)))[-_JUDGED_LINES:]
+    scores = {mark: _score(lines, mark) for mark in _MARKS + " " if mark in unquoted}
     found = {mark: score for mark, score in scores.items() if score is not None}
     return max(found, key=found.__getitem__, default=",")
 
 
 def _score(lines: list[str], mark: str) -> float | None:
-    unquoted = (
-        re.sub(r'"[^"]*"', lambda q: "0" if is_value(q[0][1:-1]) else "x", s) for s in lines
-    )
-    rows = list(map(Dialect(mark, quotes=False).split, unquoted))
+    rows = list(map(Dialect(mark, quotes=False).split, lines))
     width = usual_width(rows)
     if width < 2:
         return None

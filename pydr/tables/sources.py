@@ -48,11 +48,11 @@ class Source:
         """Whole lines of UTF-8. Bad bytes stay invalid, for the reader to name their row."""
         rest = b""
         for index, chunk in enumerate(self._recoded(size)):
-            block = rest + chunk if index else chunk.removeprefix(codecs.BOM_UTF8)
-            end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+            chunk = chunk if index else chunk.removeprefix(codecs.BOM_UTF8)
+            end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
             if end:
-                yield block[:end]
-            rest = block[end:]
+                yield b"".join([rest, memoryview(chunk)[:end]])
+            rest = chunk[end:] if end else rest + chunk
             if len(rest) > LONGEST_LINE:
                 raise TableError(
                     f"{self.name} has a line of more than {LONGEST_LINE >> 20} MB. "

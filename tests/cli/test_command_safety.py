@@ -139,6 +139,16 @@ def test_full_disk_leaves_the_old_file(start, model, line):
     assert folder() == before
 
 
+@pytest.mark.parametrize(("kilobytes", "status"), [(300_000, 1), (700_000, 0)])
+def test_limited_address_space_gives_no_traceback(start, model, kilobytes, status):
+    limit = (kilobytes << 10,) * 2
+    process = start(
+        "predict m wine.csv", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit)
+    )
+    errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, errors.startswith(b"Error: Out of memory")) == (status, status == 1)
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_signal_during_predict_leaves_the_old_file(start, model, long_file, number):
     Path("out.csv").write_text("old")

@@ -73,6 +73,7 @@ def test_every_row_gets_a_prediction(predictions, wine, header, gaps, width):
     pydr.DREnsembleClassifier(n_views=8, random_state=0).fit(X, wine.target).save("m")
     X = X[::40].copy()
     X.iloc[gaps] = np.nan
+    X.iloc[:2, 1:] = np.nan
     Path("new.csv").write_text(X.to_csv(index=False, header=header).replace('""', ""))
     assert [int(row["prediction"]) for row in predictions("m new.csv")] == list(
         pydr.load("m").predict(X)

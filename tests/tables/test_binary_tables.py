@@ -34,7 +34,9 @@ def test_parquet_classes_stored_as_floats(read, parquet):
     assert read(path)[:2] == ([[1, 2], [7, 8]], [1, 10])
 
 
-@pytest.mark.parametrize("cell", ["'interrupted'", "'1_0'", "DATE '2024-01-02'", "[1, 2]"])
+@pytest.mark.parametrize(
+    "cell", ["'interrupted'", "'1_0'", "DATE '2024-01-02'", "[1, 2]", "uuid()", "INTERVAL 1 DAY"]
+)
 def test_parquet_feature_that_is_no_number(read, parquet, cell):
     with pytest.raises(TableError, match=r"row 1, column 2 \('b'\).*--drop 2"):
         read(parquet(f"SELECT 1 a, {cell} b, 'x' k"))

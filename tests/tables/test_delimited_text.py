@@ -2,13 +2,14 @@ import csv
 import gzip
 import io
 import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pydr.tables import TableError
+from pydr.tables import ReadOptions, TableError, open_table
 
 HEADER = "width,height,mass,kind\n"
 BODY = "1.5,-2.25,300.5,ant\n4.5,0.5,6.5,čebela\n7.25,8.5,0.125,ant\n"
@@ -75,7 +76,8 @@ def test_header_may_omit_the_first_column(read, write):
 
 
 @pytest.mark.parametrize(
-    "header", ["0,1,2,3,4", "0,1,2,3,y", "400,410,420,430,kind", "7,2,5,3,class"]
+    "header",
+    ["0,1,2,3,4", "0,1,2,3,y", "400,410,420,430,kind", "7,2,5,3,class", "0:00,6:00,12:00,18:00,k"],
 )
 def test_header_of_numbers(read, write, header):
     rows, labels, names = read(write(f"{header}\n5,1,7,2,0\n3,9,4,8,1\n"))
@@ -94,6 +96,8 @@ def test_unusual_first_row_is_still_data(read, write, first):
     [
         "1,2,3,4,5\n1,5,3,1,2\n4,2,1,4,5\n",
         "0,1,2,0\n5,1,7,1\n3,9,4,0\n",
+        "2019,2020,2021,kind\n5,1,7,a\n3,9,4,b\n",
+        "0,1\n1,2\n2,1\n",
         "0,1,0\n1,1,0\n0,0,1\n",
         ",0,1,y\n0,1,1,a\n1,0,0,b\n",
     ],
@@ -371,3 +375,26 @@ def test_reads_what_the_csv_module_wrote(read, write, rows, delimiter, line_end)
     values, labels, _ = read(write(text.getvalue()))
     np.testing.assert_array_equal(values, [row[:3] for row in rows])
     assert labels == [row[3] for row in rows]
+
+
+@settings(
+    max_examples=300,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.lists(st.sampled_from([*'x1,," \n\r\\', '"x"', "1,x,y\n", '1,"x,y",z\n']), max_size=12))
+def test_blocks_that_arrow_parses_read_as_they_do_row_by_row(scratch, write, pieces):
+    path = write("a,b,c\n1,x,y\n" + "".join(pieces))
+
+    def cells(table):
+        try:
+            batches = table.batches({}, range(table.data_width))
+            return [[text.to_pylist() for text in batch.texts] for batch in batches]
+        except TableError as error:
+            return str(error)
+
+    with suppress(TableError):
+        fast, slow = (open_table(path, ReadOptions(",", header=True), scratch) for _ in range(2))
+        slow._regular = lambda block: None
+        assert cells(fast) == cells(slow)

@@ -124,6 +124,18 @@ def test_workbook(read, tmp_path, caplog):
         read(tmp_path / "book", sheet="Less")
 
 
+def test_damaged_workbook(read, write, tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append([1234, 2, 1])
+    workbook.save(tmp_path / "book")
+    stored = io.BytesIO()
+    with zipfile.ZipFile(tmp_path / "book") as packed, zipfile.ZipFile(stored, "w") as archive:
+        for name in packed.namelist():
+            archive.writestr(name, packed.read(name))
+    with pytest.raises(TableError, match="checksum"):
+        read(write(stored.getvalue().replace(b">1234<", b">1235<")))
+
+
 def test_workbook_with_numbers_as_text(read, tmp_path):
     workbook = openpyxl.Workbook()
     for row in (["a", "b", "k"], ["1,5", 2.125, "x"], [4, "1.003,5", "y"]):

@@ -1,5 +1,6 @@
 """From the target's cells to classes."""
 
+import logging
 import re
 from typing import Any
 
@@ -10,6 +11,8 @@ from pydr._wording import listing
 from pydr.tables import TableError
 from pydr.tables.arrow import mapped
 from pydr.tables.cells import clean, identity, is_missing
+
+log = logging.getLogger(__name__)
 
 Codes = NDArray[np.int32]
 
@@ -50,6 +53,9 @@ class Labels:
             self._code_of_identity[key] = len(self.texts)
             self.texts.append(text)
             self._identities.append(key)
+        elif _FRACTION.fullmatch(key):
+            # As codes, 1.1 and 1.10 would differ.
+            log.info("Took %r and %r for one class.", self.texts[self._code_of_identity[key]], text)
         self._code_of_text[text] = self._code_of_identity[key]
         return self._code_of_text[text]
 
