@@ -63,6 +63,7 @@ def test_no_rows_and_rows_without_values(run, predictions, save, wine):
     save("gaps.csv", wine.feature_names, ["NA"] * 13)
     assert run("predict m none.csv").stdout == "prediction\n"
     assert len(predictions("m gaps.csv")) == 1
+    assert "1 row without any value" in run("predict m gaps.csv").stderr
 
 
 @pytest.mark.parametrize("header", [True, False])

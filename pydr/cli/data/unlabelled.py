@@ -1,15 +1,21 @@
 """The rows of one or more files, as a model needs them for predicting."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from pydr._wording import counted
 from pydr.cli.data.matching import match_features
 from pydr.cli.data.numeric import NumericBatch, numeric_batches
 from pydr.cli.data.schema import Choice, Schema, find_column
 from pydr.tables import ReadOptions, open_table
 from pydr.tables.cells import identity
+
+log = logging.getLogger(__name__)
 
 
 class UnlabelledRows:
@@ -44,7 +50,17 @@ class UnlabelledRows:
 
     def __iter__(self) -> Iterator[NumericBatch]:
         for table, features, kept in self._parts:
-            yield from numeric_batches(table, features, kept)
+            n_empty = 0
+            for batch in numeric_batches(table, features, kept):
+                suspects = batch.values[np.isnan(batch.values[:, 0])]
+                n_empty += int(np.isnan(suspects).all(axis=1).sum())
+                yield batch
+            if n_empty:
+                log.warning(
+                    "%s: classified %s without any value, so that lines and rows stay paired.",
+                    table.name,
+                    counted(n_empty, "row"),
+                )
 
     def verify(self) -> None:
         """For a caller that stops before the last row."""
