@@ -1,5 +1,6 @@
 """The project's targets, and how each one's figure follows from the raw results."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -58,16 +59,38 @@ def _growth(results: Results, case: str) -> Reading:
     return _ratio(time, *reversed(time))
 
 
-def _share_of_bound(size: Callable[[Json], int]) -> Reader:
-    def reading(cell: Json) -> Reading:
-        shape = f"{cell['kind']}, N = {cell['features']}, {cell['rows']:,} rows"
-        sizes = f"{units.size(size(cell))} of {units.size(bound(cell))}"
-        return size(cell) / bound(cell), f"{sizes} ({shape})"
+def knn_bytes(cell: Json) -> int:
+    return int(cell["features"] * cell["rows"] * 8)
 
+
+def _size_ratio(cell: Json, size: int, other: int) -> Reading:
+    shape = f"{cell['kind']}, N = {cell['features']}, {cell['rows']:,} rows"
+    return size / other, f"{units.size(size)} of {units.size(other)} ({shape})"
+
+
+def _share_of_bound(size: Callable[[Json], int]) -> Reader:
     def read(results: Results, cases: str) -> Reading:
-        return max(map(reading, results.every(*cases.split())))
+        cells = results.every(*cases.split())
+        return max(_size_ratio(cell, size(cell), bound(cell)) for cell in cells)
 
     return read
+
+
+def _own_count(over: Callable[[Json], int], most_features: float = math.inf) -> Reader:
+    """The worst ratio of the model's size to another, from 10,000 rows on."""
+
+    def read(results: Results, cases: str) -> Reading:
+        cells = results.every(*cases.split())
+        cells = [c for c in cells if c["rows"] >= 10_000 and c["features"] <= most_features]
+        if not cells:
+            raise KeyError(cases)
+        return max(_size_ratio(cell, cell["own"], over(cell)) for cell in cells)
+
+    return read
+
+
+def _learning_peak(results: Results, cases: str) -> Reading:
+    return max(_size_ratio(cell, cell["rss"]["peak"], cell["own"]) for cell in results.every(cases))
 
 
 def _table_mean(results: Results, names: Iterable[str], measure: str, method: str) -> float:
@@ -188,10 +211,14 @@ TARGETS: dict[str, list[Target]] = {
         Target("Learning, speed-up with two threads", "dr/threads", _threads["learn"], "≥", 1.7),
         Target("Classifying, speed-up with two threads",
                "dr/threads", _threads["classify"], "≥", 1.7),
-        Target("RSS of the model over the bound", "dr/memory/digits-48", _at_rest, "≤", 1),
-        *(Target(f"RSS over the bound on random rows, N = {n}",
-                 f"dr/memory/random-{n}", _at_rest, "≤", 3)
-          for n in (48, 100, 784)),
+        Target("Memory over the bound from 10,000 rows on, N up to 48, at worst",
+               "dr/memory space", _own_count(bound, 48), "≤", 1),
+        Target("The same at any N", "dr/memory space", _own_count(bound), "≤", 1.5),
+        Target("RSS over the bound on random rows", "dr/memory/random-48", _at_rest, "≤", 1),
+        Target("Memory over kNN's rows, on the digits from 10,000 rows on, N up to 63, at worst",
+               "space/digits-*", _own_count(knn_bytes, 63), "≤", 1),
+        Target("Peak RSS while learning over the finished model, at worst",
+               "dr/memory", _learning_peak, "≤", 1.4),
         Target("Model file over the bound", "dr/memory/digits-48", _file, "≤", 0.5),
         Target("Model file over the bound, on the worst rows", "dr/memory space", _file, "≤", 3),
     ],

@@ -20,6 +20,7 @@ class DRClassifier(Estimator[_core.Classifier]):
 
     A row is ranked, and each of its N-1 sets of largest features is looked up in a hash table.
     It suits rows whose features share a scale, such as curves, spectra and pixel counts.
+    A large model takes about 8 bytes for each row and set at most, or 12 past 48 features.
 
     Parameters
     ----------

@@ -5,9 +5,10 @@ from statistics import fmean
 
 from bench import stats, units
 from bench.case import Json
-from bench.render import space, thesis, timegrid
+from bench.render import thesis, timegrid
 from bench.render.blocks import Block, Table
 from bench.results import Results
+from bench.targets import knn_bytes
 
 Judgement = tuple[str, str] | None  # The verdict and its evidence, if there are results to judge.
 NEAR_CONSTANT = 0.2
@@ -40,7 +41,7 @@ def smaller(results: Results) -> Judgement:
     cells = _digits(results, "space")
     if not cells:
         return None
-    held, filed = ([c[size] / space.knn_bytes(c) for c in cells] for size in ("own", "file"))
+    held, filed = ([c[size] / knn_bytes(c) for c in cells] for size in ("own", "file"))
     holds = [ratio < 1 for ratio in held]
     return _verdict(holds), (
         f"In memory, smaller than kNN's rows as doubles in {sum(holds)} of {len(holds)} cells "

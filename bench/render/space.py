@@ -10,11 +10,7 @@ from bench.case import Json
 from bench.render import plots
 from bench.render.blocks import Block, Plot, Table
 from bench.results import Results
-from bench.targets import bound
-
-
-def knn_bytes(cell: Json) -> int:
-    return int(cell["features"] * cell["rows"] * 8)
+from bench.targets import bound, knn_bytes
 
 
 def bit_vector_bytes(cell: Json) -> int:
@@ -79,7 +75,7 @@ def blocks(results: Results) -> Iterator[Block]:
         "- The **heap** is every byte that `fit` asked of `malloc` or `mmap`, from C++ or Python, "
         "as memray saw it. It adds alignment and the estimator's Python objects, and counts pages "
         "that were never touched. Its peak adds the labels' codes, blocks of rankings, and a "
-        "table's old slots while it grows.\n"
+        "few tables' old slots while they grow.\n"
         "- **RSS** is the rise in resident pages by psutil, read every millisecond for the peak. "
         "It leaves out untouched pages, and includes huge pages in whole and freed memory that "
         "the allocator keeps, which is why it says little about the smallest models.\n\n"

@@ -22,6 +22,44 @@ TEST(scores_equal_the_naive_model) {
     }
 }
 
+TEST(a_batch_has_the_winners_of_its_single_rows) {
+    // Few features and classes of equal size make many ties, exact and near.
+    for (const int classes : {1, 2, 11, 40}) {
+        Sample sample(400, 4, classes);
+        for (std::size_t row = 0; row < sample.size(); ++row)
+            sample.labels[row] = static_cast<int>(row) % classes;
+        auto model = fitted<Classifier>(sample, 240);
+        for (const auto weighting :
+             {Weighting::presence, Weighting::count, Weighting::frequency, Weighting::exclusive}) {
+            model.set_weighting(weighting);
+            const auto batch = model.predict(sample.rows());
+            for (std::size_t row = 0; row < sample.size(); ++row) {
+                BOOST_TEST(batch[row] == model.predict(sample.rows(row, 1))[0]);
+            }
+        }
+    }
+}
+
+TEST(counts_stay_exact_up_to_their_limit) {
+    // Each doubling takes counts through another form: inline, a pair, a list, heavy and dense.
+    for (const int classes : {2, 12, 150}) {
+        const Sample sample(255, 7, classes);
+        auto model = fitted<Classifier>(sample);
+        model.set_weighting(Weighting::count);
+        const std::string first = model.to_bytes();
+        auto expected = NaiveModel(sample, sample.size()).scores(sample, Weighting::count);
+        for (int doubling = 0; doubling < 24; ++doubling) {
+            model.merge(model);
+            for (double& score : expected) score *= 2;
+            BOOST_TEST(values_of(model.class_scores(sample.rows())) == expected);
+        }
+        model.forget(sample.rows(), sample.labels);
+        const auto once = values_of(Classifier::from_bytes(first).class_scores(sample.rows()));
+        for (std::size_t i = 0; i < expected.size(); ++i) expected[i] -= once[i];
+        BOOST_TEST(values_of(model.class_scores(sample.rows())) == expected);
+    }
+}
+
 TEST(scores_equal_the_bit_vectors) {
     const Sample sample(100, 12);
     const pydr::BitvectorClassifier reference(sample.rows(0, 50), sample.targets(0, 50));

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -118,11 +118,11 @@ public:
             std::vector<std::vector<Int>> indices(features() - 1);
             for (std::size_t k = 1; k < features(); ++k) {
                 const detail::Level& level = state.counts.levels[k];
-                for (const detail::Slot& slot : level.table) {
-                    if (level.tallies.count(slot.tally, id) == 0) continue;
+                level.table.for_each([&](const detail::Slot& slot) {
+                    if (level.tallies.count(slot.tally, id) == 0) return;
                     detail::poll(execution);
                     indices[k - 1].push_back(indexer.index(state.counts.members(k, slot)));
-                }
+                });
                 std::sort(indices[k - 1].begin(), indices[k - 1].end());
             }
             return indices;
@@ -146,8 +146,8 @@ public:
             std::uint64_t total = 0;
             for (std::size_t k = 1; k < state.features(); ++k) {
                 const detail::Level& level = state.counts.levels[k];
-                for (const detail::Slot& slot : level.table)
-                    total += level.tallies.classes(slot.tally);
+                level.table.for_each(
+                    [&](const detail::Slot& slot) { total += level.tallies.classes(slot.tally); });
             }
             return total;
         });
@@ -199,6 +199,10 @@ private:
                     detail::fail("Leave-one-out needs a model of two rows or more.");
                 own_ids = state.roster.ids_of(left_out->labels);
             }
+            // Setting up the search costs about as much as deciding a few rows without it.
+            std::optional<detail::LeaderSearch> search;
+            if (left_out == nullptr && rows.rows() > 4)
+                search.emplace(state.roster, weighting, features());
             Result result(state.roster.classes(), rows.rows());
             const auto judge_block = [&](detail::Lookup& lookup, std::size_t first,
                                          std::size_t count) {
@@ -213,7 +217,8 @@ private:
                             " with that label. Fit it on these rows before leave-one-out.");
                     }
                     write_row(result, first + i,
-                              detail::Verdict(state.roster, weighting, lookup.scores(i), own));
+                              detail::Verdict(state.roster, weighting, lookup.scores(i), own,
+                                              search ? &*search : nullptr));
                 }
             };
             const std::size_t class_ids = state.roster.id_limit();

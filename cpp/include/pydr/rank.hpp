@@ -20,6 +20,9 @@
 namespace pydr {
 namespace detail {
 
+/// Rows of up to so many features are narrow: a set of them is a mask in one word.
+inline constexpr std::size_t max_narrow_features = 64;
+
 inline std::size_t rankable(std::size_t features) {
     if (features < 2) {
         fail("Found rows with ", features,

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "../detail/parallel.hpp"
@@ -15,9 +17,9 @@ class Chunks {
 public:
     Chunks(const SetCounts& model, const Lesson& lesson)
         : model_(model), lesson_(lesson),
-          capacity_(std::min(lesson.rows.rows(), round_up(cells / model.features, tile_rows))),
+          capacity_(std::min(lesson.rows.rows(), chunk_rows(lesson.rows))),
           band_(divide_up(model.levels.size(), max_bands)), keyed_(model.features, capacity_),
-          agreements_(model.is_wide() ? capacity_ * max_bands : 1) {}
+          agreements_(model.is_wide() ? capacity_ * max_bands : 0) {}
 
     /// Ranks the next chunk. False after the last.
     bool next(const Execution& execution) {
@@ -35,8 +37,9 @@ public:
         });
         // A level of few rows has no later ones to fetch while it waits, so fetch all levels now.
         for (std::size_t k = 1; size_ <= tile_rows && k < model_.levels.size(); ++k) {
+            const HashTable& table = model_.levels[k].table;
             for (std::size_t row = 0; row < size_; ++row) {
-                HashTable::prefetch(model_.levels[k].table.home(keyed_.keys(k)[row]));
+                prefetch_window(table.home(keyed_.keys(k)[row]));
             }
         }
         return true;
@@ -63,33 +66,80 @@ public:
     /// returns false. `row` says how far it got, even if `visit` throws.
     template <class Visit>
     void probe(std::size_t k, std::size_t& row, std::size_t end, const Visit& visit) {
-        const Level& level = model_.levels[k];
-        const HashTable table = level.table;
-        const Lesson lesson = lesson_;
+        const HashTable& table = model_.levels[k].table;
         const std::uint64_t* keys = keyed_.keys(k);
-        const auto walk = [&](const auto& find) {
-            for (std::size_t i = row; i < std::min(end, row + ahead); ++i) {
-                HashTable::prefetch(table.home(keys[i]));
-            }
-            for (std::size_t i = row; i < end; row = ++i) {
-                if (i + ahead < end) HashTable::prefetch(table.home(keys[i + ahead]));
-                if (!visit(i, find(i), lesson.id(first_ + i), lesson.count(first_ + i))) return;
-            }
-        };
-        if (model_.is_wide()) {
-            Agreement* agreements = agreements_.data() + k / band_ * capacity_;
-            walk([&](std::size_t i) {
-                return model_.witnesses.find(table.home(keys[i]), keyed_, i, k, agreements[i]);
-            });
-        } else {
-            walk([&](std::size_t i) { return table.find(keys[i]); });
+        Agreement* agreements = agreements_at(k);
+        for (; row < end; ++row) {
+            if (row + batch / 2 < end) prefetch_window(table.home(keys[row + batch / 2]));
+            const Probe found = table.seek(table.skip_early(table.home(keys[row])));
+            const Place place = model_.is_wide() ? model_.witnesses.find(table, found, keyed_, row,
+                                                                         k, agreements[row])
+                                                 : table.place(found);
+            if (!visit(row, place, lesson_.id(first_ + row), lesson_.count(first_ + row))) return;
         }
     }
 
+    /// The same to the chunk's end, and quicker, for a `visit` that takes no set out.
+    template <class Visit>
+    void probe_to_add(std::size_t k, std::size_t& row, const Visit& visit) {
+        if (size_ <= tile_rows) return probe(k, row, size_, visit);
+        if (model_.is_wide()) return probe_in_batches<true>(k, row, visit);
+        probe_in_batches<false>(k, row, visit);
+    }
+
 private:
-    static constexpr std::size_t cells = std::size_t{1} << 20;
     static constexpr std::size_t max_bands = 64;
-    static constexpr std::size_t ahead = 24;
+    static constexpr std::size_t batch = 64;
+
+    /// Long chunks reuse a table while it is cached, but their keys add to the peak of memory.
+    static std::size_t chunk_rows(const Matrix& rows) {
+        const std::size_t cells =
+            std::clamp<std::size_t>(rows.rows() * rows.features() / 32, 1 << 17, 1 << 20);
+        return round_up(cells / rows.features(), tile_rows);
+    }
+
+    /// For each wide row, how far it agreed with a witness at the levels before k in its band.
+    Agreement* agreements_at(std::size_t k) {
+        return model_.is_wide() ? agreements_.data() + k / band_ * capacity_ : nullptr;
+    }
+
+    /// A batch's slots are fetched, then all sought, then visited. So the visits, whose branches
+    /// cannot be predicted, wait neither for memory nor for a search.
+    template <bool IsWide, class Visit>
+    [[gnu::noinline, gnu::flatten]] void probe_in_batches(std::size_t k, std::size_t& row,
+                                                          Visit visit) {
+        const std::size_t end = size_;
+        const Level& level = model_.levels[k];
+        const HashTable& table = level.table;
+        const Lesson lesson = lesson_.from(first_);
+        const std::uint64_t* keys = keyed_.keys(k);
+        Agreement* agreements = agreements_at(k);
+        std::array<Probe, 2 * batch> probes;
+        Probe* current = probes.data();
+        Probe* next = current + batch;
+        std::size_t count = std::min(batch, end - row);
+        table.find_homes(keys + row, count, current);
+        for (std::size_t i = 0; i < count; ++i) prefetch_window(current[i]);
+        for (std::size_t first = row; count > 0; std::swap(current, next)) {
+            const std::size_t coming = std::min(batch, end - first - count);
+            table.find_homes(keys + first + count, coming, next);
+            // The keys of the batch after the next, a cache line at a time.
+            for (std::size_t i = first + 2 * batch; i < std::min(end, first + 3 * batch); i += 8) {
+                __builtin_prefetch(keys + i);
+            }
+            if (!table.is_direct())
+                table.skip_early(current, count, coming == count ? next : current);
+            level.prefetch_records(current, count);
+            for (std::size_t i = 0; i < count; ++i, row = first + i) {
+                const Probe found = table.seek(current[i]);
+                const Place place = IsWide ? model_.witnesses.find(table, found, keyed_, first + i,
+                                                                   k, agreements[first + i])
+                                           : table.place(found);
+                if (!visit(first + i, place, lesson.id(first + i), lesson.count(first + i))) return;
+            }
+            first += std::exchange(count, coming);
+        }
+    }
 
     const SetCounts& model_;
     Lesson lesson_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -15,63 +14,56 @@
 
 namespace pydr::detail {
 
-/// Calls `visit(key, class, count)` for each entry of a narrow level. Keys come in the order that
-/// every table keeps them in, so looking them up in another reads it from end to end.
-template <class Visit>
-void for_each_entry(const Level& level, const Visit& visit) {
-    for (const Slot& slot : level.table) {
-        level.tallies.for_each(
-            slot.tally, [&](ClassId id, std::uint32_t count) { visit(slot.key, id, count); });
-    }
-}
-
-/// Adds all of a narrow model, or nothing. `ids` turns its class ids into ours.
+/// Adds all of a narrow model, or nothing. `ids` turns its class ids into ours, and `size` is that
+/// of the two together.
 inline void add_narrow(SetCounts& model, const SetCounts& other, const std::vector<ClassId>& ids,
-                       std::size_t class_ids, const Execution& execution) {
+                       const ModelSize& size, const Execution& execution) {
     Levels& levels = model.levels;
-    const auto both = [&](std::size_t k) {
-        return levels[k].table.size() + other.levels[k].table.size();
-    };
-    std::vector<std::size_t> added(levels.size());
-    std::atomic<bool> full{false};
+    const bool is_large = is_large_batch(other.levels.sets(), levels.sets());
     // With room for both, keys that arrive in order cannot pile up at one end of the table.
+    std::vector<Demand> both(levels.size());
     for (std::size_t k = 1; k < levels.size(); ++k) {
-        if (both(k) > levels[k].table.limit()) full = true;
+        both[k] = {
+            std::min(levels[k].table.size() + other.levels[k].table.size(), model.possible_sets(k)),
+            levels[k].tallies.used_bytes() + other.levels[k].tallies.used_bytes()};
+        if (both[k].sets > levels[k].table.limit()) levels[k].is_stalled = true;
     }
+    std::vector<std::size_t> added(levels.size());
     const auto add_level = [&](std::size_t k) {
         Level& level = levels[k];
         std::size_t seen = 0;
         std::size_t done = added[k];
         try {
-            for_each_entry(other.levels[k],
-                           [&](std::uint64_t key, ClassId id, std::uint32_t count) {
-                               if (seen++ != done) return;
-                               if (level.add(level.table.find(key), key, ids[id], count, class_ids))
-                                   ++done;
-                           });
+            other.levels[k].for_each_entry([&](const Slot& slot, ClassId id, std::uint32_t count) {
+                if (seen++ != done) return;
+                if (level.add(level.table.find(slot.key), 0, ids[id], count, size.class_ids))
+                    ++done;
+            });
         } catch (...) {
             added[k] = done;
             throw;
         }
         added[k] = done;
-        if (done < seen) full = true;
+        level.collect_records();
     };
     try {
         do {
-            if (full.exchange(false)) levels.resize(both, 0.3, execution);
+            if (levels.is_stalled()) {
+                levels.reserve([&](std::size_t k) { return both[k]; }, size, !is_large, execution);
+            }
             parallel_for(levels.size(), other.levels.sets(), execution, add_level);
-        } while (full);
+        } while (levels.is_stalled());
     } catch (...) {
         for (std::size_t k = 1; k < levels.size(); ++k) {
-            for_each_entry(other.levels[k],
-                           [&](std::uint64_t key, ClassId id, std::uint32_t count) {
-                               if (added[k] == 0) return;
-                               levels[k].subtract(levels[k].table.find(key), ids[id], count);
-                               --added[k];
-                           });
+            other.levels[k].for_each_entry([&](const Slot& slot, ClassId id, std::uint32_t count) {
+                if (added[k] == 0) return;
+                levels[k].subtract(levels[k].table.find(slot.key), ids[id], count);
+                --added[k];
+            });
         }
         throw;
     }
+    if (is_large) levels.trim(size, execution.threads);
 }
 
 [[noreturn]] inline void refuse_to_forget() {
@@ -83,13 +75,13 @@ inline void add_narrow(SetCounts& model, const SetCounts& other, const std::vect
 inline void subtract_narrow(SetCounts& model, const SetCounts& other, const Execution& execution) {
     Levels& levels = model.levels;
     parallel_for(levels.size(), other.levels.sets(), execution, [&](std::size_t k) {
-        for_each_entry(other.levels[k], [&](std::uint64_t key, ClassId id, std::uint32_t count) {
-            if (levels[k].count(levels[k].table.find(key), id) < count) refuse_to_forget();
+        other.levels[k].for_each_entry([&](const Slot& slot, ClassId id, std::uint32_t count) {
+            if (levels[k].count(levels[k].table.find(slot.key), id) < count) refuse_to_forget();
         });
     });
     parallel_for(levels.size(), other.levels.sets(), {execution.threads}, [&](std::size_t k) {
-        for_each_entry(other.levels[k], [&](std::uint64_t key, ClassId id, std::uint32_t count) {
-            levels[k].subtract(levels[k].table.find(key), id, count);
+        other.levels[k].for_each_entry([&](const Slot& slot, ClassId id, std::uint32_t count) {
+            levels[k].subtract(levels[k].table.find(slot.key), id, count);
         });
     });
 }
@@ -126,18 +118,21 @@ inline std::vector<ClassId> same_ids(std::size_t class_ids) {
     return ids;
 }
 
-/// Gives back the memory of forgotten rows, once they take more than the rest.
-inline void release_forgotten(SetCounts& model, std::size_t class_ids, const Execution& execution) {
+/// Gives back the memory of forgotten rows, once that repays its cost.
+inline void release_forgotten(SetCounts& model, const ModelSize& size, std::uint64_t forgotten_rows,
+                              const Execution& execution) {
     // A forgotten ranking may still witness a set that other rows have, so the rest is relearnt.
     if (model.witnesses.size() <= 2 * model.levels[0].table.size()) {
-        model.levels.tidy(0.25, execution.threads);
+        if (is_large_batch(forgotten_rows, size.rows) || model.levels.is_hollow()) {
+            model.levels.trim(size, execution.threads);
+        }
         return;
     }
     try {
         SetCounts fresh(model.features);
         const Rankings rankings = model.rankings(execution);
-        const auto ids = same_ids(class_ids);
-        Learner(fresh, rankings.lesson(model.features, ids), 0, class_ids)
+        const auto ids = same_ids(size.class_ids);
+        Learner(fresh, rankings.lesson(model.features, ids), 0, size.class_ids)
             .run(execution, [](std::size_t, std::size_t) {});
         model = std::move(fresh);
     } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): it only stays larger

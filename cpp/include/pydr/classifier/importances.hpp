@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "../detail/parallel.hpp"
-#include "combining.hpp"
 #include "state.hpp"
 
 namespace pydr::detail {
@@ -23,8 +22,8 @@ inline void add_wide_ranks(const SetCounts& counts, RankSums& sums, const Execut
     const Level& rankings = counts.levels[0];
     for_each_block(features, band, rankings.table.size() / 4, execution, [&] {
         return [&](std::size_t first, std::size_t count) {
-            for_each_entry(rankings, [&](std::uint64_t key, ClassId id, std::uint64_t rows) {
-                const std::uint16_t* ranks = counts.witnesses.ranks(witness_of(key));
+            rankings.for_each_entry([&](const Slot& slot, ClassId id, std::uint64_t rows) {
+                const std::uint16_t* ranks = counts.witnesses.ranks(slot.witness);
                 for (std::size_t feature = first; feature < first + count; ++feature) {
                     sums[id * features + feature] += rows * ranks[feature];
                 }
@@ -39,13 +38,13 @@ inline void add_narrow_ranks(const SetCounts& counts, RankSums& sums, const Exec
     std::mutex adding;
     parallel_for(features - 1, 4 * counts.levels.sets(), execution, [&](std::size_t task) {
         RankSums part(sums.size());
-        for_each_entry(counts.levels[task + 1],
-                       [&](std::uint64_t key, ClassId id, std::uint32_t rows) {
-                           std::uint64_t* own = part.data() + id * features;
-                           for (auto mask = mask_of_key(key); mask != 0; mask &= mask - 1) {
-                               own[__builtin_ctzll(mask)] += rows;
-                           }
-                       });
+        const std::size_t k = task + 1;
+        counts.levels[k].for_each_entry([&](const Slot& slot, ClassId id, std::uint32_t rows) {
+            std::uint64_t* own = part.data() + id * features;
+            for (auto mask = mask_of_key(slot.key, features, k); mask != 0; mask &= mask - 1) {
+                own[__builtin_ctzll(mask)] += rows;
+            }
+        });
         const std::lock_guard<std::mutex> lock(adding);
         std::transform(sums.begin(), sums.end(), part.begin(), sums.begin(), std::plus<>());
     });

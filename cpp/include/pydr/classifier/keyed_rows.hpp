@@ -7,7 +7,7 @@
 
 #include "../detail/buffer.hpp"
 #include "../rank.hpp"
-#include "../table/keys.hpp"
+#include "keys.hpp"
 
 namespace pydr::detail {
 
@@ -27,7 +27,8 @@ public:
         for (std::size_t done = 0; done < count; done += tile_rows) {
             const std::size_t lanes = std::min(tile_rows, count - done);
             const std::uint16_t* order = ranker(first + done, lanes);
-            kernel().set_keys(order, features_, keys_.data() + place + done, stride_);
+            (is_wide() ? kernel().hash_keys : kernel().mask_keys)(
+                order, features_, key_bits(features_), keys_.data() + place + done, stride_);
             for (std::size_t lane = 0; is_wide() && lane < lanes; ++lane) {
                 keep_ranking(order + lane, place + done + lane);
             }

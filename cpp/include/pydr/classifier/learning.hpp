@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "chunks.hpp"
+#include "forecast.hpp"
 #include "set_counts.hpp"
 
 namespace pydr::detail {
@@ -16,8 +17,9 @@ public:
     /// The model has `known_rows` rows so far, and uses class ids below `class_ids`.
     Learner(SetCounts& model, const Lesson& lesson, std::uint64_t known_rows, std::size_t class_ids)
         : model_(model), chunks_(model, lesson), rows_(lesson.rows.rows()), known_rows_(known_rows),
-          class_ids_(class_ids), progress_(model.levels.size()),
-          row_witnesses_(model.is_wide() ? chunks_.capacity() : 0) {}
+          class_ids_(class_ids), is_large_(is_large_batch(rows_, known_rows)),
+          progress_(model.levels.size()), row_witnesses_(model.is_wide() ? chunks_.capacity() : 0) {
+    }
 
     /// Calls `learnt(first, count)` after each chunk of rows that the model holds in full.
     template <class Learnt>
@@ -32,20 +34,24 @@ public:
             }
             learnt(chunks_.first(), chunks_.size());
         }
-        // Forecasts err on the large side. A stream of small batches keeps its room to grow.
-        if (forecast_large_growth_) model_.levels.tidy(rest_load, execution.threads);
+        if (is_large_) model_.levels.trim(size_with(0), execution.threads);
     }
 
 private:
-    static constexpr double least_growth = 0.3;
-    static constexpr double largest_step = 8;
-    /// A table that ends up full takes twice as long to fill.
-    static constexpr double margin = 1.1;
-    static constexpr double rest_load = 0.7;
+    /// Longer steps copy the tables less often, but forecast worse.
+    static constexpr std::uint64_t largest_step = 4;
+
+    /// The model's size after the lesson, if it brings so many more rankings.
+    [[nodiscard]] ModelSize size_with(std::size_t rankings) const {
+        return {known_rows_ + rows_, class_ids_,
+                model_.is_wide() ? model_.witnesses.size() + rankings : 0};
+    }
+    [[nodiscard]] std::size_t rows_left() const { return rows_ - chunks_.first(); }
 
     void add_chunk(const Execution& execution) {
         if (model_.is_wide()) {
-            model_.witnesses.reserve_more(chunks_.size(), execution);
+            model_.witnesses.reserve_more(chunks_.size(), is_large_ ? rows_left() : known_rows_,
+                                          execution);
             for (add_rankings(); progress_[0] < chunks_.size(); add_rankings()) grow(execution);
         }
         const auto is_done = [&](std::size_t rows) { return rows == chunks_.size(); };
@@ -58,13 +64,14 @@ private:
 
     /// Each row's ranking becomes the witness of its new sets.
     void add_rankings() {
+        Level& level = model_.levels[0];
         const KeyedRows& keyed = chunks_.keyed();
         const auto add = [&](std::size_t row, Place place, ClassId id, std::uint32_t count) {
-            const auto witness = place.found ? witness_of(place.slot->key)
-                                             : static_cast<std::uint32_t>(model_.witnesses.size());
-            const std::uint64_t key = with_witness(keyed.keys(0)[row], witness);
-            if (!model_.levels[0].add(place, key, id, count, class_ids_)) return false;
-            if (!place.found) model_.witnesses.append(keyed.ranks(row));
+            const bool is_new = place.tally == 0;
+            const auto witness = is_new ? static_cast<std::uint32_t>(model_.witnesses.size())
+                                        : level.table.format().witness(place.probe.slot);
+            if (!level.add(place, witness, id, count, class_ids_)) return false;
+            if (is_new) model_.witnesses.append(keyed.ranks(row));
             row_witnesses_[row] = witness;
             return true;
         };
@@ -74,37 +81,43 @@ private:
     /// Goes on with a level until the chunk ends or the table is full.
     void add_sets(std::size_t k) {
         Level& level = model_.levels[k];
-        const std::uint64_t* keys = chunks_.keyed().keys(k);
-        const bool wide = model_.is_wide();
-        const auto add = [&](std::size_t row, Place place, ClassId id, std::uint32_t count) {
-            const auto key = wide ? with_witness(keys[row], row_witnesses_[row]) : keys[row];
-            return level.add(place, key, id, count, class_ids_);
+        const std::uint32_t* witnesses = model_.is_wide() ? row_witnesses_.data() : nullptr;
+        const auto add = [&level, witnesses, class_ids = class_ids_](
+                             std::size_t row, Place place, ClassId id, std::uint32_t count) {
+            return level.add(place, witnesses != nullptr ? witnesses[row] : 0, id, count,
+                             class_ids);
         };
         // Neighbouring levels' counters share a cache line, so count apart and write back once.
         std::size_t row = progress_[k];
         try {
-            chunks_.probe(k, row, chunks_.size(), add);
+            chunks_.probe_to_add(k, row, add);
         } catch (...) {
             progress_[k] = row;
             throw;
         }
         progress_[k] = row;
+        level.collect_records();
     }
 
-    /// Makes room for the rest of the lesson, as if sets went on coming at the rate so far.
+    /// Makes room for the rest of the lesson, or for as much of it as can be forecast.
     void grow(const Execution& execution) {
-        const auto before = static_cast<double>(known_rows_ + chunks_.first());
-        const auto all = static_cast<double>(known_rows_ + rows_);
-        const auto forecast = [&](std::size_t k) {
-            const double seen = std::max(1.0, before + static_cast<double>(progress_[k]));
-            forecast_large_growth_ |= all / seen > 1 + least_growth;
-            // The odd step comes first, so that the last move copies only a small table.
-            double step = all / seen;
-            while (step > largest_step + 0.5) step /= largest_step;
-            const auto sets = static_cast<double>(model_.levels[k].table.size());
-            return static_cast<std::size_t>(sets * (1 + (step - 1) * margin)) + 1;
+        const std::uint64_t before = known_rows_ + chunks_.first();
+        // The odd step comes first, so that the last move copies only small tables.
+        const std::uint64_t all = known_rows_ + rows_;
+        std::uint64_t horizon = all;
+        while (horizon / largest_step >= std::max(before + chunks_.size(), before + before / 3))
+            horizon /= largest_step;
+        forecasts_.resize(model_.levels.size());
+        const auto demand = [&](std::size_t k) {
+            if (k < model_.first_level()) return Demand{};
+            Demand expected = forecasts_[k].at(horizon, model_.levels[k], before + progress_[k]);
+            expected.sets = std::min(expected.sets, model_.possible_sets(k));
+            // Slots that prove too short move their table again. So they are generous where there
+            // is nothing to forecast from, or where the table will move anyway.
+            if (before == 0 || horizon < all) expected.addressable_bytes = 4 * horizon;
+            return expected;
         };
-        model_.levels.resize(forecast, least_growth, execution);
+        model_.levels.reserve(demand, size_with(rows_left()), !is_large_, execution);
     }
 
     void take_back_chunk() noexcept {
@@ -118,10 +131,11 @@ private:
     std::size_t rows_;
     std::uint64_t known_rows_;
     std::size_t class_ids_;
+    bool is_large_;
     /// The chunk's rows that each level holds.
     std::vector<std::size_t> progress_;
     std::vector<std::uint32_t> row_witnesses_;
-    bool forecast_large_growth_ = false;
+    std::vector<Forecast> forecasts_;
 };
 
 } // namespace pydr::detail

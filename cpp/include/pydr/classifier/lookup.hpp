@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "../detail/buffer.hpp"
 #include "../kernels/dispatch.hpp"
@@ -12,7 +13,7 @@
 
 namespace pydr::detail {
 
-/// One thread's memory for that. Each step is a pass over all of the block's cells (a row at a
+/// Holds one thread's scratch memory. Each step is a pass over all of the block's cells (a row at a
 /// level), so that many reads from memory are in flight and no branch depends on one.
 class Lookup {
 public:
@@ -23,58 +24,48 @@ public:
 
     Lookup(const SetCounts& model, const Matrix& rows, std::size_t class_ids)
         : model_(model), capacity_(std::min(rows.rows(), block_rows(model.features, class_ids))),
-          width_(round_up(class_ids, 8)), ranker_(rows, model.network),
-          keyed_(model.features, capacity_), homes_(cells(capacity_) + ahead),
-          tallies_(cells(capacity_)), records_(cells(capacity_) + 1), scores_(capacity_ * width_),
-          agreements_(model.is_wide() ? capacity_ : 0) {}
+          class_ids_(class_ids), width_(round_up(class_ids, score_lanes)),
+          ranker_(rows, model.network), keyed_(model.features, capacity_), homes_(cells(capacity_)),
+          stride_(round_up(model.features - 1, 8)), tallies_(capacity_ * stride_),
+          records_(stride_), dense_(cells(capacity_) + CountsJob::lead), dense_ends_(capacity_),
+          inline_(cells(capacity_) + score_lanes), lists_(inline_.size()),
+          scores_(capacity_ * width_), agreements_(model.is_wide() ? capacity_ : 0) {
+        for (std::size_t k = 1; k < model.features; ++k)
+            records_[k - 1] = model.levels[k].tallies.words();
+    }
 
     /// Finds each row's tally at each level.
     void find(std::size_t first, std::size_t count) {
         count_ = count;
         keyed_.fill(ranker_, first, count, 0);
-        Slot** home = homes_.data();
-        for (std::size_t k = 1; k < model_.features; ++k) {
-            const HashTable table = model_.levels[k].table;
-            const std::uint64_t* keys = keyed_.keys(k);
-            for (std::size_t row = 0; row < count; ++row) *home++ = table.home(keys[row]);
-        }
-        std::fill_n(home, ahead, home[-1]);
         if (model_.is_wide()) {
             std::fill_n(agreements_.data(), count, Agreement{});
-            probe([&](Slot* start, std::uint64_t, std::size_t row, std::size_t k) {
-                const Place place = model_.witnesses.find(start, keyed_, row, k, agreements_[row]);
-                return place.found ? place.slot->tally : 0;
+            probe([&](const HashTable& table, Probe found, std::size_t row, std::size_t k) {
+                return model_.witnesses.find(table, found, keyed_, row, k, agreements_[row]);
             });
+        } else if (is_direct()) {
+            read_directly();
         } else {
-            probe([](Slot* start, std::uint64_t key, std::size_t, std::size_t) {
-                const Slot* slot = HashTable::seek(start, key);
-                return slot->tally & (0U - static_cast<Tally>(slot->key == key));
+            probe([](const HashTable& table, Probe found, std::size_t, std::size_t) {
+                return table.place(found);
             });
         }
     }
 
     /// Adds up what `find` found. With `exclusive`, a set that classes share is no hit.
     void add_up(bool exclusive) {
-        const std::size_t count = count_;
-        const std::size_t width = width_;
-        std::fill_n(scores_.data(), count * width, 0);
-        const Tally* tally = tallies_.data();
-        RecordHit* hit = records_.data();
-        for (std::size_t k = 1; k < model_.features; ++k) {
-            const std::uint32_t* words = model_.levels[k].tallies.words();
-            Score* scores = scores_.data();
-            for (std::size_t row = 0; row < count; ++row, scores += width) {
-                const Tally found = *tally++;
-                const Tally in_record = found & 1U;
-                const Tally single = found & (in_record - 1);
-                const Score rows = inline_count(single);
-                scores[inline_class(single)] += rows + ((0 - rows) & one_hit);
-                *hit = {words + Tallies::offset(found ^ single), scores};
-                hit += in_record;
-            }
+        SplitJob split{tallies_.data(), count_,        stride_,
+                       records_.data(), dense_.data(), dense_ends_.data(),
+                       inline_.data(),  lists_.data()};
+        kernel().split_tallies(split);
+        std::fill_n(split.dense_end, CountsJob::lead, tallies_.data());
+        for (const Hit* hit = lists_.data(); hit != split.odd_end; ++hit) {
+            tallies_of(*hit).prefetch(static_cast<Tally>(*hit));
         }
-        kernel().add_records(records_.data(), static_cast<std::size_t>(hit - records_.data()),
-                             width, exclusive ? 0 : one_hit);
+        kernel().sum_counts({dense_.data(), dense_ends_.data(), count_, scores_.data(), class_ids_,
+                             width_, exclusive ? 1U : ~0U});
+        add_inline(split.even_end);
+        add_lists(split.odd_end, exclusive);
     }
 
     /// Takes a row that was learnt as class `own` out of its own scores. False if it was not.
@@ -100,7 +91,7 @@ public:
     }
 
     [[nodiscard]] Tally tally(std::size_t row, std::size_t k) const {
-        return tallies_[(k - 1) * count_ + row];
+        return tallies_[row * stride_ + k - 1];
     }
     /// By class id.
     [[nodiscard]] const Score* scores(std::size_t row) const {
@@ -108,34 +99,101 @@ public:
     }
 
 private:
-    static constexpr std::size_t ahead = 48;
+    /// So many cells are fetched before they are read.
+    static constexpr std::size_t ahead = 96;
 
     [[nodiscard]] std::size_t cells(std::size_t rows) const { return rows * (model_.features - 1); }
+    [[nodiscard]] const Tallies& tallies_of(Hit hit) const {
+        return model_.levels[static_cast<std::uint16_t>(hit >> 32) + 1].tallies;
+    }
+    Score* scores_of(Hit hit) { return scores_.data() + (hit >> 48) * width_; }
 
-    template <class Find>
-    void probe(const Find& find_tally) {
-        const std::size_t count = count_;
-        Slot* const* home = homes_.data();
-        Tally* tally = tallies_.data();
-        for (std::size_t i = 0; i < ahead; ++i) HashTable::prefetch(home[i]);
+    [[nodiscard]] bool is_direct() const {
         for (std::size_t k = 1; k < model_.features; ++k) {
+            if (!model_.levels[k].table.is_direct()) return false;
+        }
+        return true;
+    }
+
+    void read_directly() {
+        const std::size_t count = count_;
+        const std::size_t stride = stride_;
+        for (std::size_t k = 1; k < model_.features; ++k) {
+            Tally* tallies = tallies_.data() + k - 1;
+            const HashTable table = model_.levels[k].table;
             const std::uint64_t* keys = keyed_.keys(k);
-            for (std::size_t row = 0; row < count; ++row, ++home) {
-                HashTable::prefetch(home[ahead]);
-                *tally++ = find_tally(*home, keys[row], row, k);
+            for (std::size_t row = 0; row < count; ++row)
+                tallies[row * stride] = table.direct_tally(keys[row]);
+        }
+    }
+
+    /// Searches one level while it fetches a later one, so that the work hides the wait.
+    template <class Confirm>
+    [[gnu::noinline]] void probe(const Confirm& confirm) {
+        const std::size_t count = count_;
+        const std::size_t last = model_.features - 1;
+        const std::size_t lead = std::min(last, divide_up(ahead, count));
+        Probe* fetched = homes_.data();
+        for (std::size_t k = 1; k <= lead; ++k) {
+            const HashTable& table = model_.levels[k].table;
+            for (std::size_t row = 0; row < count; ++row) {
+                prefetch_window(*fetched++ = table.home(keyed_.keys(k)[row]));
             }
+        }
+        for (std::size_t k = 1; k <= last; ++k) {
+            const HashTable& table = model_.levels[k].table;
+            Probe* probes = homes_.data() + (k - 1) * count;
+            const Probe* upcoming = probes;
+            if (k + lead <= last) {
+                model_.levels[k + lead].table.find_homes(keyed_.keys(k + lead), count, fetched);
+                upcoming = std::exchange(fetched, fetched + count);
+            }
+            table.skip_early(probes, count, upcoming);
+            Tally* tally = tallies_.data() + k - 1;
+            const std::size_t stride = stride_;
+            for (std::size_t row = 0; row < count; ++row, tally += stride) {
+                *tally = confirm(table, table.seek(probes[row]), row, k).tally;
+            }
+        }
+    }
+
+    void add_inline(const Hit* end) {
+        for (const Hit* next = inline_.data(); next != end; ++next) {
+            const Hit hit = *next;
+            const InlineFormat format = tallies_of(hit).format();
+            const auto found = static_cast<Tally>(hit);
+            scores_of(hit)[format.id(found)] += format.count(found) + one_hit;
+        }
+    }
+
+    void add_lists(const Hit* end, bool exclusive) {
+        for (const Hit* hit = lists_.data(); hit != end; ++hit) {
+            const Tallies& tallies = tallies_of(*hit);
+            const auto found = static_cast<Tally>(*hit);
+            const Score points = exclusive && tallies.classes(found) > 1 ? 0 : one_hit;
+            Score* scores = scores_of(*hit);
+            tallies.for_each(found,
+                             [&](ClassId id, std::uint32_t rows) { scores[id] += rows + points; });
         }
     }
 
     const SetCounts& model_;
     std::size_t capacity_;
+    std::size_t class_ids_;
     std::size_t width_;
     std::size_t count_ = 0;
     Ranker ranker_;
     KeyedRows keyed_;
-    Buffer<Slot*> homes_;
+    Buffer<Probe> homes_;
+    /// The distance between two rows' tallies.
+    std::size_t stride_;
     Buffer<Tally> tallies_;
-    Buffer<RecordHit> records_;
+    /// Each level's records.
+    Buffer<const std::uint32_t*> records_;
+    Buffer<const std::uint32_t*> dense_;
+    Buffer<std::uint32_t> dense_ends_;
+    Buffer<Hit> inline_;
+    Buffer<Hit> lists_;
     Buffer<Score> scores_;
     Buffer<Agreement> agreements_;
 };

@@ -8,7 +8,7 @@
 
 #include "../detail/network.hpp"
 #include "../index.hpp"
-#include "../table/levels.hpp"
+#include "table/levels.hpp"
 #include "witnesses.hpp"
 
 namespace pydr::detail {
@@ -22,6 +22,10 @@ struct Lesson {
     /// How many rows each stands for; null for one.
     const std::uint32_t* counts = nullptr;
 
+    /// The same classes and counts, numbered from row `first`.
+    [[nodiscard]] Lesson from(std::size_t first) const {
+        return {rows, codes + first, ids, counts != nullptr ? counts + first : nullptr};
+    }
     [[nodiscard]] ClassId id(std::size_t row) const { return ids[codes[row]]; }
     [[nodiscard]] std::uint32_t count(std::size_t row) const {
         return counts != nullptr ? counts[row] : 1;
@@ -50,9 +54,7 @@ struct Rankings {
 struct SetCounts {
     explicit SetCounts(std::size_t feature_count, bool rankings_only = false)
         : features(rankable(feature_count)), network(merging_network(features)),
-          levels(rankings_only ? 1 : features), witnesses(features) {
-        levels.resize([](std::size_t) { return std::size_t{0}; }, 0, {});
-    }
+          levels(rankings_only ? 1 : features, features), witnesses(features) {}
 
     [[nodiscard]] bool is_wide() const { return features > max_narrow_features; }
     [[nodiscard]] std::size_t first_level() const { return is_wide() ? 0 : 1; }
@@ -61,12 +63,22 @@ struct SetCounts {
         return levels.bytes() + witnesses.bytes() + network.capacity() * sizeof(Comparator);
     }
 
+    /// The sets that level k can have, or 2^32 or more if they are more than a table holds.
+    [[nodiscard]] std::size_t possible_sets(std::size_t k) const {
+        constexpr std::size_t many = std::size_t{1} << 32;
+        std::size_t sets = k == 0 ? many : 1;
+        for (std::size_t i = 0; i < std::min(k, features - k) && sets < many; ++i) {
+            sets = sets * (features - i) / (i + 1);
+        }
+        return sets;
+    }
+
     /// The set in one of level k's slots.
     [[nodiscard]] Members members(std::size_t k, const Slot& slot) const {
         Members found;
         found.reserve(k);
-        const std::uint64_t mask = mask_of_key(slot.key);
-        const std::uint16_t* ranks = is_wide() ? witnesses.ranks(witness_of(slot.key)) : nullptr;
+        const std::uint64_t mask = is_wide() ? 0 : mask_of_key(slot.key, features, k);
+        const std::uint16_t* ranks = is_wide() ? witnesses.ranks(slot.witness) : nullptr;
         for (std::size_t feature = 0; feature < features; ++feature) {
             if (ranks != nullptr ? ranks[feature] >= features - k : (mask >> feature & 1U) != 0) {
                 found.push_back(static_cast<std::uint16_t>(feature));
@@ -79,9 +91,7 @@ struct SetCounts {
     [[nodiscard]] Rankings rankings(const Execution& execution) const {
         // In the table's own order, they would pile up at one end of a table that is still growing.
         std::vector<Tally> tallies(witnesses.size());
-        for (const Slot& slot : levels[0].table) {
-            if (slot.key != 0) tallies[witness_of(slot.key)] = slot.tally;
-        }
+        levels[0].table.for_each([&](const Slot& slot) { tallies[slot.witness] = slot.tally; });
         Rankings all;
         all.ranks.reserve(levels[0].table.size() * features);
         for (std::uint32_t witness = 0; witness < tallies.size(); ++witness) {

@@ -20,6 +20,9 @@ struct ClassifierState {
 
     [[nodiscard]] std::size_t features() const { return counts.features; }
     [[nodiscard]] std::size_t bytes() const { return counts.bytes(); }
+    [[nodiscard]] ModelSize size_with(std::uint64_t more_rows) const {
+        return {total_rows + more_rows, roster.id_limit(), counts.witnesses.size()};
+    }
 
     void learn(const Matrix& rows, const Targets& targets, const Execution& execution) {
         check_features(rows, counts.features);
@@ -54,7 +57,7 @@ struct ClassifierState {
                 learn(other.counts.rankings(execution).lesson(counts.features, ours), execution);
                 return;
             }
-            add_narrow(counts, other.counts, ours, roster.id_limit(), execution);
+            add_narrow(counts, other.counts, ours, size_with(other.total_rows), execution);
             for (std::size_t i = 0; i < ids.size(); ++i) roster.rows(ids[i]) += rows[i];
             total_rows += other.total_rows;
         });
@@ -87,7 +90,7 @@ struct ClassifierState {
             total_rows -= rows.rows();
         }
         roster = std::move(left);
-        release_forgotten(counts, roster.id_limit(), execution);
+        release_forgotten(counts, size_with(0), rows.rows(), execution);
     }
 
     SetCounts counts;

@@ -77,8 +77,7 @@ public:
         Pairs pairs{std::vector<std::uint64_t>(hits_.size()),
                     std::vector<std::uint64_t>(hits_.size())};
         std::vector<Sighting> sightings;
-        for (const Slot& slot : level.table) {
-            if (slot.tally == 0) continue;
+        level.table.for_each([&](const Slot& slot) {
             std::uint64_t rows = 0;
             std::uint64_t lone_rows = 0;
             sightings.clear();
@@ -93,7 +92,7 @@ public:
             figures.commonest_rows = std::max(figures.commonest_rows, rows);
             if (rows == 1) {
                 ++figures.unseen_rows;
-                continue;
+                return;
             }
             if (classes == 1) {
                 figures.own_class_rows += rows;
@@ -101,7 +100,7 @@ public:
                 figures.every_class_rows += rows - lone_rows;
             }
             add_pairs(sightings, pairs);
-        }
+        });
         const std::lock_guard<std::mutex> lock(adding_);
         result_.levels[k - 1] = figures;
         for (std::size_t pair = 0; pair < hits_.size(); ++pair) {

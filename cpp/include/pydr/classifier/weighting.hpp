@@ -7,11 +7,14 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
+#include <vector>
 
+#include "../detail/parallel.hpp"
 #include "../detail/roster.hpp"
 #include "../index.hpp"
-#include "../kernels/interface.hpp"
+#include "../kernels/dispatch.hpp"
 
 namespace pydr {
 
@@ -24,22 +27,62 @@ enum class Weighting : std::uint8_t {
 
 namespace detail {
 
+inline constexpr Score sum_bits = one_hit - 1;
+
+/// The part of a score that decides before the frequency does.
+constexpr Score deciding_bits(Weighting weighting) {
+    if (weighting == Weighting::frequency) return 0;
+    return weighting == Weighting::count ? sum_bits : ~sum_bits;
+}
+
+/// Finds most rows' winners in floating point, with no branch on their scores.
+class LeaderSearch {
+public:
+    LeaderSearch(const Roster& roster, Weighting weighting, std::size_t features)
+        : weights_(round_up(roster.id_limit(), score_lanes)), columns_(roster.columns()),
+          job_{deciding_bits(weighting), weighting == Weighting::count ? 0 : hit_shift,
+               weights_.data(), roster.id_limit()} {
+        // A frequency is below the number of features, so it never outweighs a point.
+        for (const ClassId id : roster.ids()) {
+            weights_[id] =
+                1 / static_cast<double>(features * std::max<std::uint64_t>(1, roster.rows(id)));
+        }
+    }
+    LeaderSearch(const LeaderSearch&) = delete;
+    LeaderSearch& operator=(const LeaderSearch&) = delete;
+
+    /// The winner's column, unless the race is too close to call.
+    [[nodiscard]] std::optional<std::size_t> operator()(const Score* scores) const {
+        const std::size_t id = clear_leader_(job_, scores);
+        if (id == job_.classes) return std::nullopt;
+        return columns_[id];
+    }
+
+private:
+    std::vector<double> weights_;
+    std::vector<std::uint32_t> columns_;
+    LeaderJob job_;
+    decltype(Kernel::clear_leader) clear_leader_ = kernel().clear_leader;
+};
+
 /// Reads one row's scores.
 class Verdict {
 public:
     static constexpr ClassId nobody = std::numeric_limits<ClassId>::max();
 
-    /// The class `left_out` counts as having one row fewer.
+    /// The class `left_out` counts as having one row fewer. A `search` only saves time.
     Verdict(const Roster& roster, Weighting weighting, const Score* scores,
-            ClassId left_out = nobody)
-        : roster_(roster), weighting_(weighting), scores_(scores), left_out_(left_out) {}
+            ClassId left_out = nobody, const LeaderSearch* search = nullptr)
+        : roster_(roster), weighting_(weighting), scores_(scores), left_out_(left_out),
+          search_(search) {}
 
     /// The best score wins, then the higher frequency, then the first class. With no hit at all,
     /// the largest class wins.
     [[nodiscard]] std::size_t winner() const {
-        const Score deciding = weighting_ == Weighting::frequency ? 0
-                               : weighting_ == Weighting::count   ? sum_bits
-                                                                  : ~sum_bits;
+        if (search_ != nullptr) {
+            if (const auto leader = (*search_)(scores_)) return *leader;
+        }
+        const Score deciding = deciding_bits(weighting_);
         const ClassId* ids = roster_.ids().data();
         const std::size_t classes = roster_.size();
         Score top = 0;
@@ -111,8 +154,6 @@ public:
     }
 
 private:
-    static constexpr Score sum_bits = one_hit - 1;
-
     [[nodiscard]] std::uint64_t sum(ClassId id) const { return scores_[id] & sum_bits; }
     [[nodiscard]] std::uint64_t rows(ClassId id) const {
         return roster_.rows(id) - static_cast<std::uint64_t>(id == left_out_);
@@ -128,6 +169,7 @@ private:
     Weighting weighting_;
     const Score* scores_;
     ClassId left_out_;
+    const LeaderSearch* search_;
 };
 
 } // namespace detail

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
-#include "../table/keys.hpp"
-#include "../table/levels.hpp"
 #include "keyed_rows.hpp"
+#include "mapped_vector.hpp"
+#include "table/hash_table.hpp"
 
 namespace pydr::detail {
 
@@ -29,14 +28,15 @@ public:
         return ranks_.data() + witness * features_;
     }
 
-    void reserve_more(std::size_t rankings, const Execution& execution) {
-        if (size() + rankings >= witness_bits) {
-            fail<TooLarge>("A model holds under ", witness_bits, " rankings. Learn fewer rows.");
+    /// Makes room for `rankings` more, and for some of the `expected` in all, which include those.
+    void reserve_more(std::size_t rankings, std::size_t expected, const Execution& execution) {
+        if (size() + rankings >= max_rankings) {
+            fail<TooLarge>("A model holds under ", max_rankings, " rankings. Learn fewer rows.");
         }
         const std::size_t needed = ranks_.size() + rankings * features_;
         if (needed <= ranks_.capacity()) return;
-        std::vector<std::uint16_t> roomier;
-        roomier.reserve(std::max(needed, ranks_.size() / 2 * 3));
+        MappedVector<std::uint16_t> roomier;
+        roomier.reserve(std::max(needed, (size() + std::min(expected, size() / 4)) * features_));
         for_each_piece(ranks_.size(), execution, [&](std::size_t first, std::size_t count) {
             roomier.insert(roomier.end(), &ranks_[first], &ranks_[first] + count);
         });
@@ -46,23 +46,23 @@ public:
         ranks_.insert(ranks_.end(), ranks, ranks + features_);
     }
 
-    /// Finds a row's set at level `k`, starting from the key's home.
-    Place find(Slot* home, const KeyedRows& rows, std::size_t row, std::size_t k,
-               Agreement& agreement) const {
-        const std::uint64_t last = rows.keys(k)[row] | witness_bits;
-        Slot* const first = HashTable::seek(home, last);
-        for (Slot* slot = first; (slot->key | witness_bits) == last && slot->key != 0; ++slot) {
-            const std::uint32_t witness = witness_of(slot->key);
+    /// Finds a row's set at level `k`, from where the table's search for its key stopped.
+    [[nodiscard]] Place find(const HashTable& table, Probe first, const KeyedRows& rows,
+                             std::size_t row, std::size_t k, Agreement& agreement) const {
+        for (Probe probe = first; table.holds_key(probe); probe = table.advanced(probe, 1)) {
+            const std::uint32_t witness = table.format().witness(probe.slot);
             const bool continues = agreement.witness == witness && agreement.level <= k;
             if (agrees(rows, row, witness, continues ? agreement.level : 0, k)) {
                 agreement = {witness, static_cast<std::uint32_t>(k)};
-                return {slot, true};
+                return {probe, table.format().tally(probe.slot)};
             }
         }
-        return {first, false};
+        return {first, 0};
     }
 
 private:
+    static constexpr std::size_t max_rankings = 0xFFFFFFFF;
+
     /// Whether the row and the witness, which agree at level `known`, agree at level `k`.
     [[nodiscard]] bool agrees(const KeyedRows& rows, std::size_t row, std::uint32_t witness,
                               std::size_t known, std::size_t k) const {
@@ -79,7 +79,7 @@ private:
     }
 
     std::size_t features_;
-    std::vector<std::uint16_t> ranks_;
+    MappedVector<std::uint16_t> ranks_;
 };
 
 } // namespace pydr::detail

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "../table/keys.hpp"
+#include "scramble.hpp"
 
 namespace pydr::detail {
 
@@ -13,7 +13,7 @@ class Random {
 public:
     /// Each `purpose` gives an unrelated sequence for one seed.
     explicit Random(std::uint64_t seed, std::uint64_t purpose = 0)
-        : state_(key_of_mask(seed + 1) ^ key_of_mask(key_of_mask(purpose + 1))) {}
+        : state_(scrambled(seed + 1) ^ scrambled(scrambled(purpose + 1))) {}
 
     std::uint64_t next() {
         std::uint64_t word = state_ += first_multiplier;

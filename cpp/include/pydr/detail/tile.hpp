@@ -12,9 +12,10 @@ namespace pydr::detail {
 
 inline constexpr std::size_t tile_rows = 8;
 
-/// Starts to fetch a row's features from `first` to `last`, if they lie side by side.
-inline void prefetch_row(const Matrix& matrix, std::size_t row, std::size_t first,
-                         std::size_t last) {
+/// Starts to fetch a row's features from `first` to `last`, if they lie side by side. Unless it is
+/// inlined, GCC finds that it has no effect, and drops the call.
+[[gnu::always_inline]] inline void prefetch_row(const Matrix& matrix, std::size_t row,
+                                                std::size_t first, std::size_t last) {
     if (matrix.feature_stride() <= 0 || matrix.feature_stride() > 8) return;
     const char* start = matrix.address(row, first);
     const std::ptrdiff_t bytes = matrix.address(row, last) - start;

@@ -25,7 +25,8 @@ public:
 
     void operator()(Writer& writer, const Tallies& tallies, Tally tally) {
         if (!is_record(tally)) {
-            write(writer, columns_[inline_class(tally)], inline_count(tally), false);
+            write(writer, columns_[tallies.format().id(tally)], tallies.format().count(tally),
+                  false);
             return;
         }
         entries_.clear();
@@ -79,15 +80,12 @@ private:
 };
 
 /// A narrow level's slots with masks in place of keys, in ascending order, by a radix sort.
-inline void sort_masks(const HashTable& table, std::size_t features, std::vector<Slot>& sorted,
-                       std::vector<Slot>& scratch) {
-    sorted.resize(table.size() + 1);
+inline void sort_masks(const HashTable& table, std::size_t features, std::size_t k,
+                       std::vector<Slot>& sorted, std::vector<Slot>& scratch) {
+    sorted.resize(table.size());
     Slot* next = sorted.data();
-    for (const Slot& slot : table) {
-        *next = {mask_of_key(slot.key), slot.tally};
-        next += static_cast<std::size_t>(slot.key != 0);
-    }
-    sorted.pop_back();
+    table.for_each(
+        [&](const Slot& slot) { *next++ = {mask_of_key(slot.key, features, k), 0, slot.tally}; });
     scratch.resize(sorted.size());
     const std::size_t digit_bits =
         divide_up(features, divide_up(features, sorted.size() > 2048 ? 10 : 6));
@@ -110,7 +108,7 @@ inline void write_narrow(Writer& writer, const ClassifierState& state, const Exe
         return [&, write_tally = TallyWriter(state.roster), sorted = std::vector<Slot>(),
                 scratch = std::vector<Slot>()](std::size_t task) mutable {
             const Level& level = levels[task + 1];
-            sort_masks(level.table, state.counts.features, sorted, scratch);
+            sort_masks(level.table, state.counts.features, task + 1, sorted, scratch);
             Writer section;
             section.reserve(5 * sorted.size());
             std::uint64_t previous = 0;
@@ -131,7 +129,7 @@ inline void write_narrow(Writer& writer, const ClassifierState& state, const Exe
     }
 }
 
-/// Returns false if the table must grow first.
+/// Returns false if the table must move first.
 inline bool read_narrow_level(Reader reader, std::size_t sets, std::size_t k,
                               ClassifierState& state) {
     Level& level = state.counts.levels[k];
@@ -148,15 +146,20 @@ inline bool read_narrow_level(Reader reader, std::size_t sets, std::size_t k,
             mask += step;
             expect(static_cast<std::size_t>(__builtin_popcountll(mask)) == k,
                    "a set has the wrong size");
-            Slot slot = {key_of_mask(mask), 0};
-            HashTable::prefetch(level.table.home(slot.key));
+            Slot slot = {key_of_mask(mask, state.counts.features), 0, 0};
+            prefetch_window(level.table.home(slot.key));
+            bool fits = true;
             read_tally(reader, [&](ClassId id, std::uint32_t rows) {
-                slot.tally = level.tallies.add(slot.tally, id, rows, state.roster.id_limit());
+                slot.tally = level.tallies.add(slot.tally, id, rows, state.roster.id_limit(),
+                                               level.table.format().max_tally());
+                fits &= slot.tally != 0;
             });
+            if (!fits) return false;
             batch[i] = slot;
         }
         for (std::size_t i = 0; i < count; ++i) {
-            if (!level.table.insert(level.table.find(batch[i].key).slot, batch[i])) return false;
+            if (!level.table.insert(level.table.find(batch[i].key).probe, 0, batch[i].tally))
+                return false;
         }
     }
     read_tally.finish();
@@ -166,22 +169,37 @@ inline bool read_narrow_level(Reader reader, std::size_t sets, std::size_t k,
 
 inline void read_narrow(Reader& reader, ClassifierState& state, const Execution& execution) {
     Levels& levels = state.counts.levels;
-    std::vector<std::size_t> sets(levels.size());
+    std::vector<Demand> demands(levels.size());
     std::vector<std::string_view> sections(levels.size());
     const std::size_t steps = reader.left();
     for (std::size_t k = 1; k < levels.size(); ++k) {
         const auto count = reader.fixed<std::uint64_t>();
         sections[k] = reader.bytes(reader.fixed<std::uint64_t>());
-        sets[k] = Reader(sections[k]).backed(count, 2);
+        demands[k].sets = Reader(sections[k]).backed(count, 2);
+        // A set takes two varints, and each further one becomes about a word of a record.
+        const auto numbers = static_cast<std::size_t>(std::count_if(
+            sections[k].begin(), sections[k].end(), [](unsigned char byte) { return byte < 128; }));
+        demands[k].record_bytes = 4 * (numbers - std::min(numbers, 2 * demands[k].sets));
+        levels[k].is_stalled = true;
     }
-    for (std::atomic<bool> full{true}; full.exchange(false);) {
-        for (std::size_t k = 1; k < levels.size(); ++k) levels[k].clear();
-        levels.resize([&](std::size_t k) { return sets[k] + sets[k] / 10; }, 0, execution);
-        parallel_for(levels.size() - 1, steps, execution, [&](std::size_t task) {
-            const std::size_t k = task + 1;
-            if (!read_narrow_level(Reader(sections[k]), sets[k], k, state)) full = true;
+    while (levels.is_stalled()) {
+        std::vector<std::size_t> unread;
+        for (std::size_t k = 1; k < levels.size(); ++k) {
+            if (levels[k].is_stalled) unread.push_back(k);
+        }
+        levels.reserve([&](std::size_t k) { return demands[k]; }, state.size_with(0), false,
+                       execution);
+        parallel_for(unread.size(), steps, execution, [&](std::size_t task) {
+            const std::size_t k = unread[task];
+            if (read_narrow_level(Reader(sections[k]), demands[k].sets, k, state)) {
+                return levels[k].collect_records();
+            }
+            demands[k].record_bytes = std::max(demands[k].record_bytes, levels[k].tallies.bytes());
+            levels[k].clear();
+            levels[k].is_stalled = true;
         });
     }
+    levels.trim(state.size_with(0), execution.threads);
 }
 
 inline void write_wide(Writer& writer, const ClassifierState& state, const Execution& execution) {
@@ -189,10 +207,9 @@ inline void write_wide(Writer& writer, const ClassifierState& state, const Execu
     const Level& level = state.counts.levels[0];
     std::vector<std::pair<const std::uint16_t*, Tally>> rankings;
     rankings.reserve(level.table.size());
-    for (const Slot& slot : level.table) {
-        if (slot.key != 0)
-            rankings.emplace_back(state.counts.witnesses.ranks(witness_of(slot.key)), slot.tally);
-    }
+    level.table.for_each([&](const Slot& slot) {
+        rankings.emplace_back(state.counts.witnesses.ranks(slot.witness), slot.tally);
+    });
     std::size_t comparisons = 0;
     std::sort(rankings.begin(), rankings.end(), [&](const auto& a, const auto& b) {
         if (++comparisons % 1024 == 0) poll(execution);
@@ -218,7 +235,7 @@ inline void read_wide(Reader& reader, ClassifierState& state, const Execution& e
     // classes take a byte each in the file, and must not each take a copy of it.
     const std::size_t most_held = std::min(2 * left + 64, (std::size_t{1} << 27) / features);
     rankings.ranks.reserve(std::min(left, most_held + 1) * features);
-    state.counts.witnesses.reserve_more(left, execution);
+    state.counts.witnesses.reserve_more(left, left, execution);
     const auto ids = same_ids(state.roster.id_limit());
     const auto learn = [&] {
         Learner(state.counts, rankings.lesson(features, ids), state.counts.witnesses.size(),

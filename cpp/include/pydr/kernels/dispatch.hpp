@@ -1,9 +1,8 @@
 // The kernels of the thesis's classifier.
 #pragma once
 
+#include "../detail/scramble.hpp"
 #include "../detail/tile.hpp"
-#include "../table/keys.hpp"
-#include "../table/tallies.hpp"
 #include "interface.hpp"
 #include "target.hpp"
 

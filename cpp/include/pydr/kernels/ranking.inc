@@ -81,26 +81,33 @@ inline unsigned sort_tile(const SortJob& job) {
     return unsure_lanes;
 }
 
-inline void set_keys(const std::uint16_t* order, std::size_t features, std::uint64_t* keys,
-                     std::size_t stride) {
+inline void mask_keys(const std::uint16_t* order, std::size_t features, int bits,
+                      std::uint64_t* keys, std::size_t stride) {
+    for (std::size_t lane = 0; lane < tile_rows; lane += lanes<std::uint64_t>) {
+        Words set = {};
+        for (std::size_t level = 1; level < features; ++level) {
+            Words key = set |= (Words{} + 1)
+                               << load_widened(order + (level - 1) * tile_rows + lane);
+            scramble(key, bits);
+            store(keys + level * stride + lane, key);
+        }
+    }
+}
+
+inline void hash_keys(const std::uint16_t* order, std::size_t features, int bits,
+                      std::uint64_t* keys, std::size_t stride) {
     for (std::size_t lane = 0; lane < tile_rows; lane += lanes<std::uint64_t>) {
         Words set = {};
         Words whole_order = {};
         for (std::size_t level = 1; level < features; ++level) {
-            Words feature = load_widened(order + (level - 1) * tile_rows + lane);
-            Words key;
-            if (features <= max_narrow_features) {
-                key = set |= (Words{} + 1) << feature;
-                scramble(key);
-            } else {
-                // A sum of the members' hashes does not depend on their order.
-                scramble(feature += 1);
-                key = set += feature ^ (feature >> 29);
-                whole_order += set;
-            }
-            store(keys + level * stride + lane, key);
+            // A sum of the members' hashes does not depend on their order.
+            Words member = load_widened(order + (level - 1) * tile_rows + lane) + 1;
+            scramble(member);
+            set += member ^ (member >> 29);
+            whole_order += set;
+            store(keys + level * stride + lane, set >> (64 - bits));
         }
-        store(keys + lane, whole_order);
+        store(keys + lane, whole_order >> (64 - bits));
     }
 }
 
