@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from pydr.classifier import DRClassifier
     from pydr.ensemble import DREnsembleClassifier
     from pydr.loading import load
+    from pydr.series import DRSeriesClassifier
 
 __all__ = [
     "DRClassifier",
     "DREnsembleClassifier",
+    "DRSeriesClassifier",
     "Error",
     "encoding",
     "get_include",
@@ -31,6 +33,7 @@ __all__ = [
 _HOMES = {
     "DRClassifier": "classifier",
     "DREnsembleClassifier": "ensemble",
+    "DRSeriesClassifier": "series",
     "Error": "_core",
     "kernel": "_core",
     "kernels": "_core",

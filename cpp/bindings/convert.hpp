@@ -24,6 +24,7 @@ namespace py = pybind11;
 
 void bind_classifier(py::module_& module);
 void bind_ensemble(py::module_& module);
+void bind_series(py::module_& module);
 void bind_encoding(py::module_& module);
 
 /// Calls `visitor` with a zero of the array's element type.

@@ -26,6 +26,15 @@ public:
         return raised;
     }
 
+    /// Calls a Python function. If it raises, its exception stays set.
+    bool raises(const pybind11::handle& function, double argument) {
+        take_gil();
+        PyObject* const result = PyObject_CallFunction(function.ptr(), "d", argument);
+        Py_XDECREF(result);
+        state_ = PyEval_SaveThread();
+        return result == nullptr;
+    }
+
 private:
     /// At exit, Python before 3.14 ends a daemon thread here by unwinding it, which would abort
     /// the process. So the thread sleeps until the end, as it does in later versions.
@@ -42,9 +51,10 @@ private:
 
 using Unlocked = pybind11::call_guard<WithoutGil>;
 
-/// Returns `work(execution)`, run without the GIL but still open to Ctrl-C.
+/// Returns `work(execution)`, run without the GIL but still open to Ctrl-C. `progress` is None or
+/// a function that takes the share done.
 template <class Work>
-auto released(std::size_t threads, const Work& work) {
+auto released(std::size_t threads, const Work& work, pybind11::handle progress = Py_None) {
     using Clock = std::chrono::steady_clock;
     struct Interrupt {};
     try {
@@ -57,7 +67,13 @@ auto released(std::size_t threads, const Work& work) {
             if (python.interrupted()) throw Interrupt();
             next = Clock::now() + interval;
         };
-        return work(Execution{threads, poll});
+        Execution execution{threads, poll};
+        if (!progress.is_none()) {
+            execution.progress = [&](double share) {
+                if (python.raises(progress, share)) throw Interrupt();
+            };
+        }
+        return work(execution);
     } catch (const Interrupt&) {
         throw pybind11::error_already_set();
     }

@@ -1,4 +1,4 @@
-// The methods that both classifiers have.
+// The methods that all classifiers have.
 #pragma once
 
 #include <pydr/description.hpp>
@@ -18,7 +18,7 @@ auto change(void (Model::*method)(const Matrix&, const Targets&, const Execution
     };
 }
 
-template <class Model>
+template <class Model, bool TakesRows = true>
 py::class_<Model> bind_model(py::module_& module, const char* name) {
     py::class_<Model> model(module, name);
     model.def_property_readonly("features", [](const Model& self) { return self.features(); })
@@ -37,12 +37,14 @@ py::class_<Model> bind_model(py::module_& module, const char* name) {
         .def(
             "describe", [](Model& self, const Description& text) { self.describe(text); },
             Unlocked())
-        .def("predict", query(&Model::predict))
-        .def("predict_proba", query(&Model::predict_proba))
         .def("to_bytes", [](const Model& self, std::size_t threads) {
             return to_bytes(released(
                 threads, [&](const Execution& execution) { return self.to_bytes(execution); }));
         });
+    if constexpr (TakesRows) {
+        model.def("predict", query(&Model::predict))
+            .def("predict_proba", query(&Model::predict_proba));
+    }
     return model;
 }
 

@@ -63,6 +63,7 @@ PYBIND11_MODULE(_core, module) {
     bind_labels(module);
     bind_classifier(module);
     bind_ensemble(module);
+    bind_series(module);
     bind_encoding(module);
     module.attr("max_features") = pydr::max_features;
     module.def("kernel", pydr::kernel)

@@ -1,4 +1,4 @@
-foreach(example IN ITEMS classifier ensemble python_model)
+foreach(example IN ITEMS classifier ensemble series python_model)
     add_executable(example_${example} ${example}.cpp)
     target_link_libraries(example_${example} PRIVATE pydr::pydr)
     # They are small, and optimising would triple the time that they take to compile.

@@ -76,6 +76,23 @@ void exercise(Model& model) {
     }
 }
 
+inline void exercise(pydr::SeriesClassifier& model) {
+    if (model.channels() > 300) return;
+    const std::string bytes = model.to_bytes();
+    require(pydr::SeriesClassifier::from_bytes(bytes).to_bytes() == bytes,
+            "a saved model loads as it was");
+    if (model.rows() == 0) return;
+    for (const std::size_t length : {pydr::min_series_length, std::size_t{70}}) {
+        std::vector<double> values(model.channels() * length);
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * i % 7);
+        const pydr::SeriesSet series(values.data(), 1, model.channels(), length);
+        auto shares = model.predict_proba(series);
+        const double total = std::accumulate(shares.row(0), shares.row(1), 0.0);
+        require(std::abs(total - 1) < 1e-4, "shares add up to one");
+        static_cast<void>(model.explain(series));
+    }
+}
+
 /// False if the loader refuses the bytes. Throws if it accepts a model that does not work.
 inline bool loads_and_works(const std::string& bytes) {
     std::optional<pydr::AnyModel> model;

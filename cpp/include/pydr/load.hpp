@@ -7,15 +7,16 @@
 
 #include "classifier.hpp"
 #include "ensemble.hpp"
+#include "series.hpp"
 
 namespace pydr {
 
-using AnyModel = std::variant<Classifier, Ensemble>;
+using AnyModel = std::variant<Classifier, Ensemble, SeriesClassifier>;
 
 inline AnyModel from_bytes(std::string_view bytes, const Execution& execution = {}) {
-    if (detail::read_header(bytes, bytes.size()) == detail::ModelKind::ensemble) {
-        return Ensemble::from_bytes(bytes, execution);
-    }
+    const detail::ModelKind kind = detail::read_header(bytes, bytes.size());
+    if (kind == detail::ModelKind::ensemble) return Ensemble::from_bytes(bytes, execution);
+    if (kind == detail::ModelKind::series) return SeriesClassifier::from_bytes(bytes, execution);
     return Classifier::from_bytes(bytes, execution);
 }
 

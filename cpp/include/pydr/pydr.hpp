@@ -7,3 +7,4 @@
 #include "load.hpp"
 #include "rank.hpp"
 #include "reference.hpp"
+#include "series.hpp"

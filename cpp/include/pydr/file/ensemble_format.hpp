@@ -21,13 +21,7 @@ inline void write_options(Writer& writer, const EnsembleOptions& options) {
     writer.fixed(static_cast<std::uint32_t>(options.views));
     writer.fixed(static_cast<std::uint32_t>(options.view_size));
     writer.fixed(options.seed);
-    writer.fixed<std::uint8_t>(options.class_weights.balanced ? 1 : 0);
-    writer.fixed(static_cast<std::uint32_t>(options.class_weights.by_label.size()));
-    for (const auto& [label, weight] : options.class_weights.by_label) {
-        writer.fixed<std::uint8_t>(std::holds_alternative<std::string>(label) ? 1 : 0);
-        write_label(writer, label);
-        writer.fixed(weight);
-    }
+    write_class_weights(writer, options.class_weights);
 }
 
 inline EnsembleOptions read_options(Reader& reader) {
@@ -36,11 +30,7 @@ inline EnsembleOptions read_options(Reader& reader) {
     options.view_size = reader.within<std::uint32_t>(0, max_view_size);
     expect(options.view_size != 1, "its view size is 1");
     options.seed = reader.fixed<std::uint64_t>();
-    options.class_weights.balanced = reader.flag();
-    for (auto left = reader.fixed<std::uint32_t>(); left > 0; --left) {
-        Label label = read_label(reader, reader.flag());
-        options.class_weights.by_label[std::move(label)] = reader.at_least(0.0);
-    }
+    options.class_weights = read_class_weights(reader);
     return options;
 }
 

@@ -17,7 +17,8 @@ inline constexpr std::uint32_t format_version = 1;
 
 namespace detail {
 
-enum class ModelKind : std::uint32_t { classifier = 1, ensemble = 2 }; // NOLINT(*-enum-size)
+// NOLINTNEXTLINE(*-enum-size)
+enum class ModelKind : std::uint32_t { classifier = 1, ensemble = 2, series = 3 };
 
 /// The line ends show a transfer in text mode.
 inline constexpr std::string_view signature = "\x89PYDR\r\n\x1A";
@@ -62,7 +63,7 @@ inline ModelKind read_header(std::string_view start, std::uint64_t file_size) {
     }
     expect(version > 0, "its version is 0");
     const auto kind = reader.fixed<ModelKind>();
-    expect(kind == ModelKind::classifier || kind == ModelKind::ensemble, "its kind is unknown");
+    expect(ModelKind::classifier <= kind && kind <= ModelKind::series, "its kind is unknown");
     const auto length = reader.fixed<std::uint64_t>();
     expect(length <= file_size && file_size >= header_bytes + checksum_bytes, "it ends too early");
     expect(length == file_size, "it is longer than its header says");
@@ -82,8 +83,10 @@ inline Reader open_file(std::string_view bytes, ModelKind wanted, const Executio
                checksum(covered, execution),
            "its checksum does not match");
     if (kind != wanted) {
-        fail("The file holds ", kind == ModelKind::ensemble ? "an ensemble" : "a DR classifier",
-             ", not the other kind of model. Open it with pydr::load, which takes either.");
+        constexpr const char* names[] = {"", "a DR classifier", "an ensemble", "a series model"};
+        fail("The file holds ", names[static_cast<std::size_t>(kind)], ", not ",
+             names[static_cast<std::size_t>(wanted)],
+             ". Open it with pydr::load, which takes any.");
     }
     return Reader(covered.substr(header_bytes));
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "../class_weights.hpp"
 #include "../description.hpp"
 #include "../detail/roster.hpp"
 #include "bytes.hpp"
@@ -27,6 +28,26 @@ inline void write_label(Writer& writer, const Label& label) {
 
 inline Label read_label(Reader& reader, bool text) {
     return text ? Label(reader.text()) : Label(reader.fixed<std::int64_t>());
+}
+
+inline void write_class_weights(Writer& writer, const ClassWeights& weights) {
+    writer.fixed<std::uint8_t>(weights.balanced ? 1 : 0);
+    writer.fixed(static_cast<std::uint32_t>(weights.by_label.size()));
+    for (const auto& [label, weight] : weights.by_label) {
+        writer.fixed<std::uint8_t>(std::holds_alternative<std::string>(label) ? 1 : 0);
+        write_label(writer, label);
+        writer.fixed(weight);
+    }
+}
+
+inline ClassWeights read_class_weights(Reader& reader) {
+    ClassWeights weights;
+    weights.balanced = reader.flag();
+    for (auto left = reader.fixed<std::uint32_t>(); left > 0; --left) {
+        Label label = read_label(reader, reader.flag());
+        weights.by_label[std::move(label)] = reader.at_least(0.0);
+    }
+    return weights;
 }
 
 inline void write_preamble(Writer& writer, std::size_t features, const Description& description,

@@ -15,7 +15,7 @@ inline constexpr std::size_t tag_bytes = 4;
 /// A tag has four letters. A reader may skip a section whose tag starts with a small one.
 template <class Write>
 void write_section(Writer& writer, std::string_view tag, const Write& write) {
-    writer.array(tag.data(), tag_bytes);
+    writer.array(tag.data(), tag.size());
     writer.fixed<std::uint64_t>(0);
     const std::size_t start = writer.written().size();
     write();
