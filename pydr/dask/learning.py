@@ -1,4 +1,4 @@
-"""Fits either classifier to rows that stay on the workers."""
+"""Fits any classifier to rows that stay on the workers."""
 
 import numbers
 from typing import Any, TypeVar
@@ -7,9 +7,10 @@ from sklearn.base import clone
 
 from pydr._estimator import Estimator
 from pydr.classifier import DRClassifier
-from pydr.dask import merging, rounds
+from pydr.dask import merging, rounds, series
 from pydr.dask.partitions import labelled_partitions, no_rows, whole_rows
 from pydr.ensemble import DREnsembleClassifier
+from pydr.series import DRSeriesClassifier
 
 Learner = TypeVar("Learner", bound=Estimator[Any])
 
@@ -19,20 +20,23 @@ def fit(estimator: Learner, X: Any, y: Any, *, copies: int | None = None) -> Lea
 
     X is a Dask array or DataFrame, and y has a label for each of its rows. `copies` is how many
     copies of an ensemble learn side by side between averagings: by default one for every 25,000
-    rows, up to 16. If it fails, the estimator is unchanged.
+    rows, up to 16. For series, it is how many shards learn apart. If it fails, the estimator is
+    unchanged.
     """
-    if not isinstance(estimator, DRClassifier | DREnsembleClassifier):
+    if not isinstance(estimator, DRClassifier | DREnsembleClassifier | DRSeriesClassifier):
         raise TypeError(
             f"The estimator is a {type(estimator).__name__}. "
-            "Pass a DRClassifier or a DREnsembleClassifier."
+            "Pass a DRClassifier, a DREnsembleClassifier or a DRSeriesClassifier."
         )
     if copies is not None and (not isinstance(copies, numbers.Integral) or copies < 1):
         raise ValueError(f"copies is {copies!r}. Use None or a positive integer.")
-    X = whole_rows(X)
+    X = whole_rows(X, isinstance(estimator, DRSeriesClassifier))
     blank, partitions = clone(estimator), labelled_partitions(X, y)
     learnt: Estimator[Any] | None
     if isinstance(blank, DRClassifier):
         learnt = merging.learn(blank, partitions)
+    elif isinstance(blank, DRSeriesClassifier):
+        learnt = series.learn(blank, partitions, copies)
     else:
         learnt = rounds.learn(blank, partitions, no_rows(X), copies)
     if learnt is None:

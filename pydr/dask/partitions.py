@@ -11,7 +11,7 @@ from dask.delayed import Delayed, delayed
 from pydr.dask import pairing
 
 
-def whole_rows(X: Any) -> Any:
+def whole_rows(X: Any, are_series: bool = False) -> Any:
     """A Dask DataFrame, or a Dask array whose chunks span all columns."""
     if isinstance(X, dd.DataFrame):
         return X
@@ -20,16 +20,16 @@ def whole_rows(X: Any) -> Any:
             f"X is a {type(X).__name__}, not a Dask array or DataFrame. "
             "For data that is in memory, call the estimator's own methods."
         )
-    if X.ndim != 2:
+    if X.ndim != 2 and not (are_series and X.ndim == 3):
         raise ValueError(f"X has {X.ndim} dimension(s). Pass a 2-D array of rows by features.")
-    if np.isnan(X.shape[1]):
+    if np.isnan(X.shape[1:]).any():
         raise ValueError("X has an unknown number of columns. Call X.compute_chunk_sizes() first.")
-    return X.rechunk({1: -1})
+    return X.rechunk(dict.fromkeys(range(1, X.ndim), -1))
 
 
 def no_rows(X: Any) -> Any:
     """The columns of `whole_rows`' result, in memory."""
-    return X._meta if isinstance(X, dd.DataFrame) else np.empty((0, X.shape[1]), X.dtype)
+    return X._meta if isinstance(X, dd.DataFrame) else np.empty((0, *X.shape[1:]), X.dtype)
 
 
 def labelled_partitions(X: Any, y: Any) -> list[Delayed]:

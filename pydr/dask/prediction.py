@@ -10,6 +10,7 @@ from dask.delayed import delayed
 
 from pydr._estimator import Estimator
 from pydr.dask.partitions import no_rows, whole_rows
+from pydr.series import DRSeriesClassifier
 
 
 def predict(model: Estimator[Any], X: Any) -> Any:
@@ -29,16 +30,19 @@ def _lazily(model: Estimator[Any], method: str, X: Any) -> Any:
     if not isinstance(model, Estimator):
         raise TypeError(
             f"The model is a {type(model).__name__}. "
-            "Pass a fitted DRClassifier or DREnsembleClassifier."
+            "Pass a fitted DRClassifier, DREnsembleClassifier or DRSeriesClassifier."
         )
-    X = whole_rows(X)
+    X = whole_rows(X, isinstance(model, DRSeriesClassifier))
     # A model that is unfitted or has other columns fails here, not on a worker.
     meta = _answer(no_rows(X), model, method)
     # All tasks depend on this one result, which Dask copies to each worker once.
     shared = delayed(pickle.loads)(delayed(pickle.dumps(model), traverse=False))
     if not isinstance(X, da.Array):
         return X.map_partitions(_answer, shared, method, meta=meta, enforce_metadata=False)
-    shape = {"drop_axis": 1} if meta.ndim == 1 else {"chunks": (X.chunks[0], meta.shape[1:])}
+    shape = {
+        "drop_axis": list(range(meta.ndim, X.ndim)),
+        "chunks": (X.chunks[0], *((size,) for size in meta.shape[1:])),
+    }
     return X.map_blocks(_answer, shared, method, dtype=meta.dtype, meta=meta, **shape)
 
 
