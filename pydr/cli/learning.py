@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pydr.cli.console import progress
-from pydr.cli.data.chunks import Chunk, regroup
+from pydr.cli.data.chunks import Chunk, gather, regroup
 from pydr.cli.data.labelled import LabelledRows
+from pydr.cli.data.series import LabelledSeries
 from pydr.cli.data.spool import Spool
 from pydr.cli.models import SEED, checked_input, is_ensemble
 
@@ -20,8 +21,12 @@ _MOST_CALIBRATION_ROWS = 20_000
 _LARGEST_CALIBRATION_SHARE = 0.05
 
 
-def learn(model: Any, rows: LabelledRows, scratch: ExitStack, update: bool = False) -> None:
+def learn(
+    model: Any, rows: LabelledRows | LabelledSeries, scratch: ExitStack, update: bool = False
+) -> None:
     """Every row is read, and so checked, before the model sees the first."""
+    if isinstance(rows, LabelledSeries):
+        return _learn_series(model, rows)
     held = _hold(rows, scratch)
     classes = rows.labels.classes()
     with checked_input():
@@ -36,6 +41,13 @@ def learn(model: Any, rows: LabelledRows, scratch: ExitStack, update: bool = Fal
                     advance(_learn_more(model, held.read(*part), classes))
     if not update:
         rows.schema.store_in(model)
+
+
+def _learn_series(model: Any, rows: LabelledSeries) -> None:
+    series, codes = gather(counting(rows))
+    with checked_input(), progress("Learning", unit=""):
+        model.fit(series, rows.labels.classes()[codes])
+    rows.store_columns_in(model)
 
 
 def counting(chunks: Iterable[Chunk], doing: str = "Reading") -> Iterator[Chunk]:

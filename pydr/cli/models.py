@@ -16,6 +16,8 @@ def new_model(method: str | None) -> Any:
     method = method or DEFAULT_METHOD
     if method in _WEIGHTING:
         return pydr.DRClassifier(weighting=_WEIGHTING[method], n_jobs=-1)
+    if method == "series":
+        return pydr.DRSeriesClassifier(random_state=SEED, n_jobs=-1)
     return pydr.DREnsembleClassifier(random_state=SEED, n_jobs=-1)
 
 
@@ -23,7 +25,14 @@ def is_ensemble(model: Any) -> bool:
     return not isinstance(model, pydr.DRClassifier)
 
 
+def is_series(model: Any) -> bool:
+    """Also for a `Predictor`, and without importing scikit-learn."""
+    return "Series" in type(getattr(model, "_model", model)).__name__
+
+
 def method_of(model: Any) -> str:
+    if is_series(model):
+        return "series"
     if is_ensemble(model):
         return "ensemble"
     methods = {weighting: method for method, weighting in _WEIGHTING.items()}

@@ -25,8 +25,9 @@ model_output_option = click.option(
 )
 method_option = click.option(
     "--method",
-    type=click.Choice(["ensemble", "dr", "dr-w"], case_sensitive=False),
-    help="ensemble (the default) suits any table; dr and dr-w are the thesis's exact methods.",
+    type=click.Choice(["ensemble", "series", "dr", "dr-w"], case_sensitive=False),
+    help="ensemble (the default) suits any table, and series signals whose patterns move; "
+    "dr and dr-w are the thesis's exact methods.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of text.")
 plot_option = click.option(
@@ -40,6 +41,7 @@ ADVICE = {
     "decimal": "Say which is the decimal mark, with --decimal point or --decimal comma.",
     "encoding": "--encoding names the file's own, such as cp1250, shift_jis or utf-16-le.",
     "quotes": "--no-quotes takes quotes for ordinary characters, and --quotes trusts closed ones.",
+    "series": "A model of --method series reads it, when it is not given after a table.",
     "sheet": "--sheet names the one to read.",
 }
 

@@ -21,6 +21,8 @@ class Predictor:
         self._model = _core.load(path, self._threads)
         self.classes_ = label_array(self._model.classes())
         self.n_features_in_ = self._model.features
+        if isinstance(self._model, _core.SeriesClassifier):
+            self.n_features_in_ *= self._model.typical_length()
 
     def class_columns(self, values: Array) -> Array:
         """For each row, where its prediction is in `classes_`."""

@@ -25,7 +25,7 @@ class ArrayTable(Table):
 
     def __init__(self, path: Path, name: str, options: ReadOptions):
         with unreadable(name, "Save it again, as arrays of numbers or of text."):
-            arrays = _load(path, name, options.part)
+            self.arrays = arrays = _load(path, name, options.part)
         rows = arrays[0]
         self._columns = [column for array in arrays for column in _columns(array)]
         if rows.ndim < (1 if rows.dtype.names else 2) or any(

@@ -18,6 +18,7 @@ from pydr.tables.arrays import ArrayTable
 from pydr.tables.delimited import DelimitedTable
 from pydr.tables.errors import TableError, unreadable
 from pydr.tables.foreign import ArffTable, LibsvmTable, ParquetTable, SheetTable
+from pydr.tables.series import TsFile
 from pydr.tables.sources import BLOCK_BYTES, Source
 from pydr.tables.table import ReadOptions, Table
 
@@ -70,6 +71,7 @@ _NOT_READ = {
     rb'(\xef\xbb\xbf)?\s*((\[\s*)?\{\s*"|\[\s*\[)': "JSON",
 }
 _ARFF = re.compile(rb"(\s*+%.*+)*+\s*@relation\s", re.I)
+_TS = re.compile(rb"(\s*+[#%].*+)*+\s*@(problemname|timestamps|univariate|classlabel)\s", re.I)
 _LIBSVM = re.compile(
     rb"(\s*+(#.*+|[-+.\de]++\s*\n))*+"  # Comments, and rows of zeros.
     rb"\s*[-+]?\d*\.?\d+(e[-+]?\d+)?(,\d+)*([ \t]+(\d+|qid):[-+.\w]+)++\s*?[#\r\n]"
@@ -77,8 +79,10 @@ _LIBSVM = re.compile(
 _BESIDE_A_TABLE = re.compile(r"__MACOSX/|(^|/)(\.|readme|licen[cs]e)|(/|\.names|\.md|\.pdf)$", re.I)
 
 
-def open_table(path: str, options: ReadOptions, scratch: ExitStack) -> Table:
+def open_table(path: str | Table, options: ReadOptions, scratch: ExitStack) -> Table:
     """The first bytes tell the format, whatever the name. `scratch` holds any temporary copy."""
+    if isinstance(path, Table):
+        return path
     source = Source(Path(path), path, options.encoding)
     # A table is read more than once, which a pipe does not allow.
     if path == STANDARD_INPUT:
@@ -117,6 +121,8 @@ def _text_table(source: Source, start: bytes, options: ReadOptions) -> Table:
         codec = "utf-16-le" if start[0] else "utf-16-be"
         raise TableError(f"{source.name} seems to be {codec}, but lacks its mark.", "encoding")
     head = next(source.blocks(), b"")
+    if _TS.match(head):
+        return TsFile(source, options)
     if _ARFF.match(head):
         return ArffTable(source, options)
     if options.delimiter is None and _LIBSVM.match(head):

@@ -54,22 +54,23 @@ def evaluate(
         raise click.UsageError("Standard input can be read only once. Give the other as a file.")
     check_plot(plot, [*data, *test, *filter(None, [model_file])])
 
-    from pydr.cli.data.labelled import LabelledRows
+    from pydr.cli.data.readers import labelled_reader
     from pydr.cli.data.schema import Choice
     from pydr.cli.evaluation import figures, protocols, text
     from pydr.cli.learning import learn
 
     read, choice = options.reading(table)
     model = load_model(model_file) if model_file else new_model(method)
+    reader = labelled_reader(model)
     with ExitStack() as scratch:
         if cv or loo:
-            rows = LabelledRows(scratch, data, read, choice)
+            rows = reader(scratch, data, read, choice)
             tally = protocols.folds(model, rows, cv) if cv else protocols.leave_one_out(model, rows)
         else:
             if test:
-                learn(model, LabelledRows(scratch, data, read, choice), scratch)
+                learn(model, reader(scratch, data, read, choice), scratch)
                 choice = Choice()  # The model now knows its columns.
-            rows = LabelledRows(scratch, test or data, replace(read, part="test"), choice, model)
+            rows = reader(scratch, test or data, replace(read, part="test"), choice, model)
             tally = protocols.held_out(model, rows)
 
     report = figures.report(tally)

@@ -6,7 +6,7 @@ import click
 from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import print_json
-from pydr.cli.models import checked_input, load_model
+from pydr.cli.models import checked_input, is_series, load_model
 from pydr.cli.plotting import check_plot, save_plot
 
 
@@ -36,32 +36,36 @@ def inspect(
     check_plot(plot, filter(None, [model_file, explain]))
 
     from pydr.cli.data.schema import Schema
-    from pydr.inspection.text import explanation_text, summary_text
+    from pydr.inspection import series_text, text
 
     model = load_model(model_file)
     values = _read_row(model, explain, row, table) if explain and row else None
     schema = Schema.of_model(model)
-    if schema.feature_names is None and "target_position" in model.notes_:
+    if schema.feature_names is None and "target_position" in model.notes_ and not is_series(model):
         # The user knows these features by their place in the file.
         model.set_feature_names(schema.feature_titles)
     with checked_input():
         result = model.summary() if values is None else model.explain(values)[0]
     if plot:
-        from pydr.inspection.plots import explanation_figure, summary_figure
+        from pydr.inspection import plots, series_plots
 
-        save_plot((summary_figure if values is None else explanation_figure)(result), plot)
+        draw = series_plots if is_series(model) else plots
+        save_plot(
+            (draw.summary_figure if values is None else draw.explanation_figure)(result), plot
+        )
     if as_json:
         print_json(result)
     else:
-        print((summary_text if values is None else explanation_text)(result))
+        say = series_text if is_series(model) else text
+        print((say.summary_text if values is None else say.explanation_text)(result))
 
 
 def _read_row(model: Any, source: str, row: int, table: dict[str, Any]) -> Any:
-    from pydr.cli.data.unlabelled import UnlabelledRows
+    from pydr.cli.data.readers import unlabelled_reader
 
     passed = 0
     with ExitStack() as scratch:
-        rows = UnlabelledRows(scratch, [source], *options.reading(table), model)
+        rows = unlabelled_reader(model)(scratch, [source], *options.reading(table), model)
         for values, _ in rows:
             if row <= passed + len(values):
                 rows.verify()

@@ -4,7 +4,7 @@ import click
 
 from pydr.cli import options
 from pydr.cli.console import log
-from pydr.cli.models import is_ensemble, load_model
+from pydr.cli.models import is_ensemble, is_series, load_model
 from pydr.cli.outputs import check_model_output, save_model
 
 
@@ -33,6 +33,8 @@ def merge(models: tuple[str, ...], output: str) -> None:
 
 def _load_exact(path: str) -> Any:
     model = load_model(path)
+    if is_series(model):
+        raise click.ClickException(f"{path} is a series model. Train one on all the files instead.")
     if is_ensemble(model):
         raise click.ClickException(
             f"{path} is an ensemble, and ensembles cannot be merged. Train the parts with "

@@ -40,7 +40,7 @@ def predict(
     Columns are matched by name, in any order, or by position where there is no header. The target
     and the columns dropped in training are ignored.
     """
-    from pydr.cli.data.unlabelled import UnlabelledRows
+    from pydr.cli.data.readers import unlabelled_reader
     from pydr.cli.predictions_csv import PredictionWriter
     from pydr.cli.predictor import Predictor
 
@@ -52,7 +52,7 @@ def predict(
     shown = output != STANDARD or (sys.stdout.seekable() and not sys.stdout.isatty())
     n_rows = 0
     with ExitStack() as scratch:
-        rows = UnlabelledRows(scratch, data, *options.reading(table), model, keep)
+        rows = unlabelled_reader(model)(scratch, data, *options.reading(table), model, keep)
         with writing(output) as file, progress("Classifying", shown=shown) as advance:
             writer = PredictionWriter(file, model.classes_, rows.kept_names, proba)
             for values, kept in rows:

@@ -29,7 +29,7 @@ class LabelledRows:
     def __init__(
         self,
         scratch: ExitStack,
-        sources: Sequence[str],
+        sources: Sequence[str | Table],
         options: ReadOptions,
         choice: Choice,
         model: Any = None,

@@ -9,6 +9,9 @@ from pydr._wording import counted, listing
 from pydr.tables import ReadOptions, Table, TableError
 from pydr.tables.table import positional_name
 
+#: The note in which a series model keeps its table's sample columns: their names, or their number.
+SAMPLES_NOTE = "samples"
+
 
 def find_column(table: Table, column: str, option: str) -> int:
     """The column that the user gave to `option`: a name, or else a position."""
@@ -95,6 +98,11 @@ class Schema:
         description, n_features = model._model.description(), model._model.features
         bare = cls(n_features, tuple(description.feature_names) or None, n_features)
         notes = description.notes
+        if hasattr(model._model, "typical_length"):
+            samples = json.loads(notes.get(SAMPLES_NOTE, str(model._model.typical_length())))
+            names = None if isinstance(samples, int) else tuple(samples)
+            n_features = len(names) if names else samples
+            bare = cls(n_features, names, n_features)
         if "target_position" not in notes:
             return bare
         return replace(

@@ -12,7 +12,7 @@ from pydr._wording import counted
 from pydr.cli.data.matching import match_features
 from pydr.cli.data.numeric import NumericBatch, numeric_batches
 from pydr.cli.data.schema import Choice, Schema, find_column
-from pydr.tables import ReadOptions, open_table
+from pydr.tables import ReadOptions, Table, open_table
 from pydr.tables.cells import identity
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class UnlabelledRows:
     def __init__(
         self,
         scratch: ExitStack,
-        sources: Sequence[str],
+        sources: Sequence[str | Table],
         options: ReadOptions,
         choice: Choice,
         model: Any,

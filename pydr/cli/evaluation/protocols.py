@@ -88,9 +88,11 @@ def _refit(model: Any, X: Matrix, y: NDArray[Any], fold: NDArray[np.intp], proto
 
 def _in_memory(rows: LabelledRows) -> tuple[Matrix, NDArray[Any]]:
     chunks = []
+    # Series are held in memory by every command.
+    row_bytes = 8 * rows.schema.n_features if isinstance(rows, LabelledRows) else 0
     for chunk in counting(rows):
         chunks.append(chunk)
-        if 8 * rows.n_rows * rows.schema.n_features > MOST_BYTES_IN_MEMORY:
+        if rows.n_rows * row_bytes > MOST_BYTES_IN_MEMORY:
             raise ValueError(
                 f"--cv and --loo hold up to {MOST_BYTES_IN_MEMORY >> 30} GiB of numbers, and this "
                 "is more. Set some rows aside and use --test, which streams."
