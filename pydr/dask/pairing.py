@@ -64,7 +64,8 @@ class _Digest(NamedTuple):
 
 def _digest(partition: tuple[Any, Any]) -> _Digest:
     X, y = partition
-    rows = _hashes(pd.DataFrame(X).iloc[:, :_COLUMNS_TO_TELL_ROWS_APART])
+    table = pd.DataFrame(X[:, 0] if X.ndim == 3 else X)
+    rows = _hashes(table.iloc[:, :_COLUMNS_TO_TELL_ROWS_APART])
     labels = _hashes(pd.DataFrame(np.asarray(y)))
     places = np.arange(len(labels), dtype=np.uint64)
     return _Digest(int(rows.sum()), int(labels @ places), int(rows @ labels))

@@ -1,4 +1,4 @@
-"""DRSeriesClassifier on a cluster: each shard learns the same views, and the models are averaged."""
+"""DRSeriesClassifier on a cluster: shards learn the same views, and their models are averaged."""
 
 import copy
 import math

@@ -49,7 +49,7 @@ def as_objects(series: Collection[NDArray[Any]]) -> NDArray[Any]:
 
 
 class TsFile(Table):
-    """After a header of @ lines, a series on each line: its channels and class, parted by colons."""
+    """After a header of @ lines, each line has a series' channels and class, between colons."""
 
     def __init__(self, source: Source, options: ReadOptions):
         super().__init__(source.name, 1, None, options)
