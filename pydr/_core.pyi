@@ -116,31 +116,63 @@ class EnsembleOptions:
     @property
     def class_weights(self) -> ClassWeights: ...
 
+_Progress: TypeAlias = Callable[[float], None] | None
+_Round: TypeAlias = tuple[float, float, float, float, bool, bool]
+
+def sample_rows(features: int, /) -> int: ...
+def plan_rounds(rows: int, sampled: int, parts: int, /) -> list[_Round]: ...
+
 class Ensemble(Model):
     def __init__(self, features: int, options: EnsembleOptions, /) -> None: ...
     def options(self) -> EnsembleOptions: ...
     def set_class_weights(self, weights: ClassWeights, /) -> None: ...
     def fit(
-        self, rows: _Rows, targets: Targets, weights: _Array | None, threads: int, /
+        self,
+        rows: _Rows,
+        targets: Targets,
+        weights: _Array | None,
+        threads: int,
+        progress: _Progress,
+        /,
     ) -> None: ...
     def partial_fit(
-        self, rows: _Rows, targets: Targets, weights: _Array | None, threads: int, /
+        self,
+        rows: _Rows,
+        targets: Targets,
+        weights: _Array | None,
+        threads: int,
+        progress: _Progress,
+        /,
     ) -> None: ...
     def decision_function(self, rows: _Rows, threads: int, /) -> _Array: ...
-    def explain(self, rows: _Rows, threads: int, /) -> tuple[_Array, _Array, _Array]: ...
+    def explain(
+        self, rows: _Rows, threads: int, /
+    ) -> tuple[tuple[Classes, _Array], _Array, _Array, _Array]: ...
     def importances(self) -> list[float]: ...
     def views(self) -> int: ...
     def view_size(self) -> int: ...
     def sets(self) -> list[int]: ...
-    def rounds(self) -> int: ...
     def begin_rounds(
-        self, rows: _Rows, targets: Targets, class_rows: list[int], threads: int, /
+        self,
+        rows: _Rows,
+        targets: Targets,
+        weights: _Array | None,
+        class_rows: list[int],
+        threads: int,
+        progress: _Progress,
+        /,
     ) -> None: ...
     def learn_round(
-        self, rows: _Rows, targets: Targets, start: float, stop: float, seed: int, threads: int, /
+        self,
+        rows: _Rows,
+        targets: Targets,
+        weights: _Array | None,
+        round: _Round,
+        seed: int,
+        threads: int,
+        /,
     ) -> None: ...
     def average(self, other: Ensemble, share: float, threads: int, /) -> None: ...
-    def calibrate(self, rows: _Rows, targets: Targets, threads: int, /) -> None: ...
     def save(self, path: _Path, predict_only: bool, threads: int, /) -> None: ...
 
 class SeriesOptions:

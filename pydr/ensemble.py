@@ -18,6 +18,7 @@ from pydr._parameters import (
     check_weighted_labels,
 )
 from pydr._rows import Array, Rows, width
+from pydr._schedule import Round
 from pydr.inspection import ensemble as inspection
 
 Size = int | Literal["auto"]
@@ -71,7 +72,7 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         def learn(rows: Rows, targets: _core.Targets) -> _core.Ensemble:
             model = self._new_model(rows)
             check_weighted_labels(model.options().class_weights, targets)
-            model.fit(rows, targets, as_row_weights(sample_weight, targets), self._threads())
+            model.fit(rows, targets, as_row_weights(sample_weight, targets), self._threads(), None)
             return model
 
         return self._adopt(self._learn_anew(X, y, None, learn))
@@ -87,9 +88,8 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
             model: _core.Ensemble | None, rows: Rows, targets: _core.Targets
         ) -> _core.Ensemble:
             model = model or self._new_model(rows)
-            model.partial_fit(
-                rows, targets, as_row_weights(sample_weight, targets), self._threads()
-            )
+            weights = as_row_weights(sample_weight, targets)
+            model.partial_fit(rows, targets, weights, self._threads(), None)
             return model
 
         if self.__sklearn_is_fitted__() or not self._begin_stream(
@@ -107,11 +107,11 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
 
     def explain(self, X: Any) -> list[dict[str, Any]]:
         """For each row, its prediction and each feature's contribution to it, ready for JSON."""
-        return inspection.explain(self, X)
+        return inspection.explain(self._fitted(), self._rows(X), self._threads())
 
     def summary(self) -> dict[str, Any]:
         """The model's classes, features, views, sets and size, ready for JSON."""
-        return inspection.summary(self)
+        return inspection.summary(self._fitted())
 
     def save(self, path: str | os.PathLike[str], predict_only: bool = False) -> None:
         """Writes the model for `pydr.load`. An existing file is replaced whole or not at all.
@@ -149,34 +149,30 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
             options.seed,
         )._adopt(model)
 
-    def _contributions(self, X: Any) -> tuple[Array, Array, Array]:
-        """Each row's predicted column, base, and parts."""
-        return self._fitted().explain(self._rows(X), self._threads())
-
     # Fitting in rounds, as pydr::Ensemble describes it, for Dask and for files past memory.
 
-    def _begin_rounds(self, X: Any, y: Any, classes: Any, class_counts: Any) -> Self:
+    def _begin_rounds(
+        self, X: Any, y: Any, classes: Any, class_counts: Any, sample_weight: Any = None
+    ) -> Self:
         def begin(rows: Rows, targets: _core.Targets) -> _core.Ensemble:
             model = self._new_model(rows)
             counts = np.asarray(class_counts)[np.argsort(classes)].tolist()
-            model.begin_rounds(rows, targets, counts, self._threads())
+            weights = as_row_weights(sample_weight, targets)
+            model.begin_rounds(rows, targets, weights, counts, self._threads(), None)
             return model
 
         return self._adopt(self._learn_anew(X, y, classes, begin))
 
-    def _rounds_wanted(self) -> int:
-        return self._fitted().rounds()
-
-    def _learn_round(self, X: Any, y: Any, start: float, stop: float, seed: int) -> Self:
-        self._fitted().learn_round(self._rows(X), as_targets(y), start, stop, seed, self._threads())
+    def _learn_round(
+        self, X: Any, y: Any, part: Round, seed: int, sample_weight: Any = None
+    ) -> Self:
+        targets = as_targets(y)
+        weights = as_row_weights(sample_weight, targets)
+        self._fitted().learn_round(self._rows(X), targets, weights, part, seed, self._threads())
         return self
 
     def _average(self, other: Self, share: float) -> Self:
         self._fitted().average(other._fitted(), share, self._threads())
-        return self
-
-    def _calibrate(self, X: Any, y: Any) -> Self:
-        self._fitted().calibrate(self._rows(X), as_targets(y), self._threads())
         return self
 
     def _new_model(self, rows: Rows) -> _core.Ensemble:

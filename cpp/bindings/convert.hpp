@@ -131,8 +131,8 @@ inline py::array to_python(Scores scores) {
 }
 
 /// Wraps a method that takes rows and an Execution, and returns Predictions or Scores.
-template <class Model, class Result>
-auto query(Result (Model::*method)(const Matrix&, const Execution&) const) {
+template <class Model, class Result, class AnyRows>
+auto query(Result (Model::*method)(const AnyRows&, const Execution&) const) {
     return [method](const Model& model, const py::handle& array, std::size_t threads) {
         const Rows rows(array);
         return to_python(released(threads, [&](const Execution& execution) {

@@ -8,19 +8,29 @@ namespace {
 
 using RowWeights = std::optional<py::array_t<double, py::array::c_style>>;
 
-auto learn(void (Ensemble::*method)(const Matrix&, const Targets&, const Execution&,
+/// Calls `learn(table, execution, weights)` without the GIL.
+template <class Learn>
+void with_weighted_rows(const py::handle& array, const RowWeights& weights, std::size_t threads,
+                        const py::handle& progress, const Learn& learn) {
+    const Rows rows(array);
+    if (weights && static_cast<std::size_t>(weights->size()) != rows->rows()) {
+        detail::fail("Found ", weights->size(), " sample weights for ", rows->rows(),
+                     " rows. Pass one for each row.");
+    }
+    const double* values = weights ? weights->data() : nullptr;
+    released(
+        threads, [&](const Execution& execution) { learn(*rows, execution, values); }, progress);
+}
+
+auto learn(void (Ensemble::*method)(const Table&, const Targets&, const Execution&,
                                     const double*)) {
     return [method](Ensemble& self, const py::handle& array, const Targets& targets,
-                    const RowWeights& weights, std::size_t threads) {
-        const Rows rows(array);
-        if (weights && static_cast<std::size_t>(weights->size()) != rows->rows()) {
-            detail::fail("Found ", weights->size(), " sample weights for ", rows->rows(),
-                         " rows. Pass one for each row.");
-        }
-        const double* values = weights ? weights->data() : nullptr;
-        released(threads, [&](const Execution& execution) {
-            (self.*method)(*rows, targets, execution, values);
-        });
+                    const RowWeights& weights, std::size_t threads, const py::handle& progress) {
+        with_weighted_rows(
+            array, weights, threads, progress,
+            [&](const Table& table, const Execution& execution, const double* values) {
+                (self.*method)(table, targets, execution, values);
+            });
     };
 }
 
@@ -37,31 +47,45 @@ void bind_options(py::module_& module) {
         .def_readonly("class_weights", &EnsembleOptions::class_weights);
 }
 
-void bind_rounds(py::class_<Ensemble>& ensemble) {
-    ensemble.def("rounds", &Ensemble::rounds, Unlocked())
+void bind_rounds(py::module_& module, py::class_<Ensemble>& ensemble) {
+    using Fields = std::tuple<double, double, double, double, bool, bool>;
+    module.def("sample_rows", sample_rows)
+        .def("plan_rounds", [](std::uint64_t rows, std::uint64_t sampled, std::size_t parts) {
+            std::vector<Fields> rounds;
+            for (const auto& [first, last, start, stop, calibrates, is_first_sight] :
+                 plan_rounds(rows, sampled, parts))
+                rounds.emplace_back(first, last, start, stop, calibrates, is_first_sight);
+            return rounds;
+        });
+    ensemble
         .def("begin_rounds",
              [](Ensemble& self, const py::handle& array, const Targets& targets,
-                const std::vector<std::uint64_t>& class_rows, std::size_t threads) {
-                 const Rows rows(array);
-                 released(threads, [&](const Execution& execution) {
-                     self.begin_rounds(*rows, targets, class_rows, execution);
-                 });
+                const RowWeights& weights, const std::vector<std::uint64_t>& class_rows,
+                std::size_t threads, const py::handle& progress) {
+                 with_weighted_rows(
+                     array, weights, threads, progress,
+                     [&](const Table& table, const Execution& execution, const double* values) {
+                         self.begin_rounds(table, targets, class_rows, execution, values);
+                     });
              })
         .def("learn_round",
-             [](Ensemble& self, const py::handle& array, const Targets& targets, double start,
-                double stop, std::uint64_t seed, std::size_t threads) {
-                 const Rows rows(array);
-                 released(threads, [&](const Execution& execution) {
-                     self.learn_round(*rows, targets, start, stop, seed, execution);
-                 });
+             [](Ensemble& self, const py::handle& array, const Targets& targets,
+                const RowWeights& weights, const Fields& fields, std::uint64_t seed,
+                std::size_t threads) {
+                 const Round round =
+                     std::apply([](auto... field) { return Round{field...}; }, fields);
+                 with_weighted_rows(
+                     array, weights, threads, py::none(),
+                     [&](const Table& table, const Execution& execution, const double* values) {
+                         self.learn_round(table, targets, round, seed, execution, values);
+                     });
              })
         .def("average",
              [](Ensemble& self, const Ensemble& other, double share, std::size_t threads) {
                  released(threads, [&](const Execution& execution) {
                      self.average(other, share, execution);
                  });
-             })
-        .def("calibrate", change(&Ensemble::calibrate));
+             });
 }
 
 } // namespace
@@ -82,7 +106,8 @@ void bind_ensemble(py::module_& module) {
                      return self.explain(*rows, execution);
                  });
                  return py::make_tuple(
-                     to_python(std::move(found.predictions))[1],
+                     to_python(std::move(found.predictions)),
+                     to_array<double>(std::move(found.probabilities), {rows->rows()}),
                      to_array<double>(std::move(found.bases), {rows->rows()}),
                      to_array<double>(std::move(found.parts), {rows->rows(), rows->features()}));
              })
@@ -95,7 +120,7 @@ void bind_ensemble(py::module_& module) {
             released(threads,
                      [&](const Execution& execution) { self.save(path, execution, predict_only); });
         });
-    bind_rounds(ensemble);
+    bind_rounds(module, ensemble);
 }
 
 } // namespace pydr::python

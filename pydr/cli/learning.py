@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pydr import _schedule
 from pydr.cli.console import progress
 from pydr.cli.data.chunks import Chunk, gather, regroup
 from pydr.cli.data.labelled import LabelledRows
@@ -17,8 +18,6 @@ from pydr.cli.models import SEED, checked_input, is_ensemble
 #: Rows that take fewer bytes than this are learnt at once. More go through the disk.
 MEMORY_BUDGET = 256 << 20
 _LABEL_BYTES = 64
-_MOST_CALIBRATION_ROWS = 20_000
-_LARGEST_CALIBRATION_SHARE = 0.05
 
 
 def learn(
@@ -79,19 +78,17 @@ def _learn_more(model: Any, chunk: Chunk, classes: NDArray[Any]) -> int:
 def _learn_in_rounds(
     model: Any, spool: Spool, classes: NDArray[Any], counts: NDArray[np.int64]
 ) -> None:
-    """As `fit` would: sized for all the rows, in several passes, and calibrated on unseen ones."""
+    """By the schedule that `fit` follows."""
 
     def read(start: float, stop: float) -> tuple[NDArray[Any], NDArray[Any]]:
         values, codes = spool.read(start, stop)
         return values, classes[codes]
 
-    learnt = 1 - min(_MOST_CALIBRATION_ROWS / counts.sum(), _LARGEST_CALIBRATION_SHARE)
-    parts = spool.parts(learnt)
+    rows, parts = int(counts.sum()), len(spool.parts())
+    sampled, rounds = _schedule.plan(rows, spool.features, rows // parts, parts)
     with progress("Preparing", unit=""):
-        model._begin_rounds(*read(*parts[0]), classes, counts)
-    steps = parts * model._rounds_wanted()
-    with progress("Learning", "steps", len(steps)) as advance:
-        for step, part in enumerate(steps):
-            model._learn_round(*read(*part), step / len(steps), (step + 1) / len(steps), step)
+        model._begin_rounds(*read(0, sampled), classes, counts)
+    with progress("Learning", "steps", len(rounds)) as advance:
+        for number, part in enumerate(rounds):
+            model._learn_round(*read(part.first, part.last), part, number)
             advance(1)
-    model._calibrate(*read(learnt, 1))

@@ -1,39 +1,36 @@
 """DREnsembleClassifier's summary and explanations."""
 
 import math
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pydr._rows import as_rows
+from pydr import _core
+from pydr._labels import label_array
+from pydr._rows import Rows
 from pydr.inspection.common import Json, feature_names, outline
 
-if TYPE_CHECKING:
-    from pydr.ensemble import DREnsembleClassifier
 
-
-def summary(estimator: "DREnsembleClassifier") -> Json:
-    sets = np.asarray(estimator.n_sets_).tolist()
+def summary(model: _core.Ensemble) -> Json:
+    sets = model.sets()
     return outline(
         "DREnsembleClassifier",
-        estimator._fitted(),
-        estimator.classes_.tolist(),
-        estimator.class_count_.tolist(),
-        estimator.feature_importances_.tolist(),
-        estimator.nbytes_,
+        model,
+        label_array(model.classes()).tolist(),
+        model.class_rows(),
+        model.importances(),
+        model.bytes(),
     ) | {
-        "views": estimator.n_views_,
-        "view_size": estimator.view_size_,
+        "views": model.views(),
+        "view_size": model.view_size(),
         "sets": sum(sets),
         "levels": [{"level": k, "sets": count} for k, count in enumerate(sets, 1)],
     }
 
 
-def explain(estimator: "DREnsembleClassifier", X: Any) -> list[Json]:
-    columns, base, parts = estimator._contributions(X)
-    model, labels = estimator._ready(), estimator.classes_.tolist()
-    rows = as_rows(X, estimator)
-    chances = model.predict_proba(rows, estimator._threads())
+def explain(model: _core.Ensemble, rows: Rows, threads: int) -> list[Json]:
+    # One call, so that all of it comes from one state of the model.
+    (classes, columns), chances, base, parts = model.explain(rows, threads)
+    labels = label_array(classes).tolist()
     values = np.column_stack(rows) if isinstance(rows, tuple) else rows
     if values.dtype == np.longdouble:
         values = values.astype(np.float64)
@@ -45,7 +42,7 @@ def explain(estimator: "DREnsembleClassifier", X: Any) -> list[Json]:
         {
             "model": "DREnsembleClassifier",
             "prediction": labels[column],
-            "probability": float(chances[row, column]),
+            "probability": float(chances[row]),
             "score": float(scores[row]),
             "base": float(base[row]),
             "contributions": [

@@ -18,6 +18,11 @@ struct ClassWeights {
     bool balanced = false;
     /// 1 for a class that is not here.
     std::map<Label, double> by_label;
+
+    [[nodiscard]] double of(const Label& label) const {
+        const auto given = by_label.find(label);
+        return given != by_label.end() ? given->second : 1;
+    }
 };
 
 namespace detail {
@@ -39,8 +44,7 @@ inline std::vector<double> class_factors(const ClassWeights& weights, const Clas
         if (weights.balanced && rows[column] > 0) {
             factors[column] = total / static_cast<double>(rows[column] * classes.size());
         }
-        const auto given = weights.by_label.find(classes.labels[column]);
-        if (given != weights.by_label.end()) factors[column] *= given->second;
+        factors[column] *= weights.of(classes.labels[column]);
     }
     return factors;
 }

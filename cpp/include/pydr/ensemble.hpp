@@ -1,4 +1,5 @@
-// Many small views of a row, each encoded by the thesis's method, with learned weights.
+// The classifier for any table: an effect for each column, and many views of a row, each encoded by
+// the thesis's method.
 #pragma once
 
 #include <algorithm>
@@ -13,23 +14,15 @@
 #include <vector>
 
 #include "detail/model.hpp"
-#include "ensemble/rounds.hpp"
-#include "ensemble/streaming.hpp"
+#include "ensemble/predict/contents.hpp"
+#include "ensemble/predict/explanations.hpp"
+#include "ensemble/predict/queries.hpp"
+#include "ensemble/train/fitting.hpp"
 #include "file/disk.hpp"
 #include "file/ensemble_format.hpp"
 #include "results.hpp"
 
 namespace pydr {
-
-/// Why each row got its class. That class's score, as `decision_function` gives it, is the row's
-/// base plus its parts.
-struct Contributions {
-    Predictions predictions;
-    /// What random rows score for that class.
-    detail::Buffer<double> bases;
-    /// `parts[row * features + feature]`.
-    detail::Buffer<double> parts;
-};
 
 class Ensemble : public detail::Model<detail::EnsembleState> {
     using State = detail::EnsembleState;
@@ -42,7 +35,7 @@ public:
         return read([](const State& state) { return state.options; });
     }
 
-    /// For the rows that it learns from now on.
+    /// They take effect with the next batch.
     void set_class_weights(const ClassWeights& weights) {
         detail::check_options({0, 0, 0, weights});
         write([&](State& state) { state.options.class_weights = weights; });
@@ -50,72 +43,64 @@ public:
 
     /// Learns these rows in place of all before. If it fails, the model is unchanged.
     /// `row_weights` is null or has a weight for each row; a row of weight 0 is left out.
-    void fit(const Matrix& rows, const Targets& targets, const Execution& execution = {},
+    void fit(const Table& rows, const Targets& targets, const Execution& execution = {},
              const double* row_weights = nullptr) {
         State fresh(features(), options());
         detail::fit(fresh, rows, targets, row_weights, false, execution);
         replace(std::move(fresh));
     }
 
-    /// The first batch fixes the scaling and the views, and is fitted; later ones get one pass.
-    /// Bad input changes nothing. If `execution.poll` throws, the model holds some of the batch's
-    /// rows, and `rows()` counts them.
-    void partial_fit(const Matrix& rows, const Targets& targets, const Execution& execution = {},
+    /// Learns more rows, which may bring new classes and levels. Bad input changes nothing. If
+    /// `execution.poll` throws, the model holds some of the batch's rows, and `rows()` counts them.
+    void partial_fit(const Table& rows, const Targets& targets, const Execution& execution = {},
                      const double* row_weights = nullptr) {
         write([&](State& state) {
-            if (state.has_views())
+            if (state.is_fitted() && !detail::dwarfs_the_past(state, rows, targets, row_weights))
                 return detail::learn_more(state, rows, targets, row_weights, execution);
             State fresh(features(), state.options);
-            detail::fit(fresh, rows, targets, row_weights, true, execution);
+            if (state.is_fitted()) {
+                fresh = detail::refitted(state, rows, targets, execution);
+            } else {
+                detail::fit(fresh, rows, targets, row_weights, true, execution);
+            }
             fresh.description = std::move(state.description);
             state = std::move(fresh);
         });
     }
 
-    [[nodiscard]] Predictions predict(const Matrix& rows, const Execution& execution = {}) const {
-        return judge<Predictions>(rows, execution,
-                                  [](Predictions& out, std::size_t row,
-                                     const detail::Ballot& ballot, std::size_t i,
-                                     double) { out.columns[row] = ballot.winner(i); });
+    [[nodiscard]] Predictions predict(const Table& rows, const Execution& execution = {}) const {
+        return ask(detail::predict, rows, execution);
     }
 
     /// Each class's logit, less the mean of all.
-    [[nodiscard]] Scores decision_function(const Matrix& rows,
+    [[nodiscard]] Scores decision_function(const Table& rows,
                                            const Execution& execution = {}) const {
-        return judge<Scores>(
-            rows, execution,
-            [](Scores& out, std::size_t row, const detail::Ballot& ballot, std::size_t i,
-               double logit_per_vote) { ballot.write_logits(i, logit_per_vote, out.row(row)); });
+        return ask(detail::decision_function, rows, execution);
     }
 
-    [[nodiscard]] Scores predict_proba(const Matrix& rows, const Execution& execution = {}) const {
-        return judge<Scores>(rows, execution,
-                             [](Scores& out, std::size_t row, const detail::Ballot& ballot,
-                                std::size_t i, double logit_per_vote) {
-                                 ballot.write_probabilities(i, logit_per_vote, out.row(row));
-                             });
+    [[nodiscard]] Scores predict_proba(const Table& rows, const Execution& execution = {}) const {
+        return ask(detail::predict_proba, rows, execution);
     }
 
-    [[nodiscard]] Contributions explain(const Matrix& rows, const Execution& execution = {}) const {
-        using detail::Attribution;
+    [[nodiscard]] Contributions explain(const Table& rows, const Execution& execution = {}) const {
+        return ask(detail::explain, rows, execution);
+    }
+
+    /// What it takes each column for. Empty until it has learnt.
+    [[nodiscard]] std::vector<Kind> kinds() const {
+        return read([](const State& state) { return state.predictor.encoder.kinds; });
+    }
+
+    /// A category's levels in the order of their rows, most first.
+    [[nodiscard]] std::vector<CategoryLevel> levels(std::size_t column) const {
+        return read(
+            [&](const State& state) { return detail::levels_of(state.predictor.encoder, column); });
+    }
+
+    /// For each cell, whether the category has it as a level.
+    [[nodiscard]] std::vector<bool> knows(std::size_t column, const Column& cells) const {
         return read([&](const State& state) {
-            detail::check_query(state, rows);
-            Contributions out{{state.roster.classes(), rows.rows()},
-                              detail::Buffer<double>(rows.rows()),
-                              detail::Buffer<double>(rows.rows() * features())};
-            const std::size_t block = std::min(rows.rows(), Attribution::block_rows);
-            const std::size_t steps =
-                detail::Ballot::steps(state.views, state.votes) * state.views.size();
-            detail::for_each_block(rows.rows(), Attribution::block_rows, steps, execution, [&] {
-                return [&, attribute = Attribution(state.views, state.votes, block)](
-                           std::size_t first, std::size_t count) mutable {
-                    attribute(
-                        rows, count, [first](std::size_t i) { return first + i; },
-                        state.sharpness.value, &out.predictions.columns[first], &out.bases[first],
-                        &out.parts[first * features()]);
-                };
-            });
-            return out;
+            return detail::known_cells(state.predictor.encoder, column, cells);
         });
     }
 
@@ -127,42 +112,48 @@ public:
         return shares;
     }
 
+    /// Those that vote, of both sizes.
     [[nodiscard]] std::size_t views() const {
-        return read([](const State& state) { return state.views.count(); });
+        return read([](const State& state) {
+            return state.predictor.voting_views() + state.predictor.fitted.small_views.count();
+        });
     }
 
+    /// Of its largest views.
     [[nodiscard]] std::size_t view_size() const {
-        return read([](const State& state) { return state.views.size(); });
+        return read([](const State& state) { return detail::largest_view_size(state.predictor); });
     }
 
     /// The sets that vote, at each level from 1, over all views.
     [[nodiscard]] std::vector<std::uint64_t> sets() const {
-        return read([](const State& state) { return state.votes.sets_by_level(); });
+        return read([](const State& state) { return detail::sets_by_level(state.predictor); });
     }
 
-    // Fitting in rounds, for rows that are never in one place.
+    // Fitting rows that are never in one place, by the rounds of `plan_rounds`.
 
-    /// Fixes the scaling and the views from a sample, in place of all before. `class_rows` has the
-    /// whole data's rows of each class that the sample holds or declares, in label order. Returns
-    /// the passes over the data that `fit` would make.
-    std::size_t begin_rounds(const Matrix& sample, const Targets& targets,
-                             const std::vector<std::uint64_t>& class_rows,
-                             const Execution& execution = {}) {
+    /// Searches on a sample, in place of all before. `class_rows` has the whole data's rows of each
+    /// class that the sample holds or declares, in label order.
+    void begin_rounds(const Table& sample, const Targets& targets,
+                      const std::vector<std::uint64_t>& class_rows, const Execution& execution = {},
+                      const double* row_weights = nullptr) {
         State fresh(features(), options());
-        detail::begin_rounds(fresh, sample, targets, class_rows, execution);
+        detail::begin_rounds(fresh, sample, targets, row_weights, class_rows, execution);
         replace(std::move(fresh));
-        return rounds();
     }
 
-    [[nodiscard]] std::size_t rounds() const {
-        return read([](const State& state) { return state.schedule.epochs; });
-    }
-
-    /// One shuffled pass, which is the part from `start` to `stop` of a training from 0 to 1.
-    void learn_round(const Matrix& rows, const Targets& targets, double start, double stop,
-                     std::uint64_t seed, const Execution& execution = {}) {
+    /// The rows are the round's, or a copy's part of them.
+    void learn_round(const Table& rows, const Targets& targets, const Round& round,
+                     std::uint64_t seed, const Execution& execution = {},
+                     const double* row_weights = nullptr) {
         write([&](State& state) {
-            detail::learn_round(state, rows, targets, start, stop, seed, execution);
+            state.check_can_learn();
+            state.check_table(rows);
+            detail::Random random(state.options.seed, seed);
+            const detail::LabelledBatch batch(rows, targets, row_weights, state.roster,
+                                              state.predictor.slots, state.options.class_weights,
+                                              random);
+            detail::learn_round(state, batch, detail::span_of(batch.order), round, random,
+                                execution);
         });
     }
 
@@ -172,11 +163,6 @@ public:
         write_with(other, [&](State& ours, const State& theirs) {
             detail::average(ours, theirs, share, execution);
         });
-    }
-
-    /// Sets the probabilities' sharpness, and the importances, from rows that it has not learnt.
-    void calibrate(const Matrix& rows, const Targets& targets, const Execution& execution = {}) {
-        write([&](State& state) { detail::finish_rounds(state, rows, targets, execution); });
     }
 
     /// With `predict_only`, it leaves out what only learning needs.
@@ -205,28 +191,13 @@ public:
 private:
     explicit Ensemble(State state) : Model(std::move(state)) {}
 
-    /// Calls `write_row(result, row, ballot, place in the ballot, logit per vote)` for each row.
-    template <class Result, class WriteRow>
-    Result judge(const Matrix& rows, const Execution& execution, const WriteRow& write_row) const {
-        using detail::Ballot;
+    template <class Result>
+    Result ask(Result (*query)(const detail::Query&), const Table& rows,
+               const Execution& execution) const {
         return read([&](const State& state) {
             detail::check_query(state, rows);
-            Result result(state.roster.classes(), rows.rows());
-            const double logit_per_vote = state.logit_per_vote();
-            const std::size_t steps = Ballot::steps(state.views, state.votes);
-            const std::size_t block =
-                Ballot::block_rows(state.views, state.votes, rows.rows(),
-                                   detail::threads_for(rows.rows() * steps, execution));
-            detail::for_each_block(rows.rows(), block, steps, execution, [&] {
-                return [&, ballot = Ballot(state.views, state.votes, block)](
-                           std::size_t first, std::size_t count) mutable {
-                    ballot.load(rows, count, [first](std::size_t i) { return first + i; });
-                    ballot.count_all();
-                    for (std::size_t i = 0; i < count; ++i)
-                        write_row(result, first + i, ballot, i, logit_per_vote);
-                };
-            });
-            return result;
+            state.check_table(rows);
+            return query({state.predictor, state.roster.classes(), rows, execution});
         });
     }
 };

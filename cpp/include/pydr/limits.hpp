@@ -14,6 +14,10 @@ inline constexpr std::uint64_t max_rows_per_class = 4'294'967'295;
 
 /// The ensemble keeps a weight for every class in every set.
 inline constexpr std::size_t max_ensemble_classes = 10'000;
+/// Of a sparse matrix. The ensemble's views read only the most telling of them.
+inline constexpr std::size_t max_sparse_features = std::size_t{1} << 24;
+/// Of a category. Past this, further levels count as unknown.
+inline constexpr std::size_t max_levels = std::size_t{1} << 21;
 inline constexpr std::size_t max_views = 4'096;
 inline constexpr std::size_t max_view_size = 16;
 /// Views, times 2^view_size, times classes. A weight takes five bytes or more.

@@ -85,6 +85,15 @@ public:
         return column + static_cast<std::ptrdiff_t>(row) * row_stride_;
     }
 
+    /// A view of one feature.
+    [[nodiscard]] Matrix column(std::size_t feature) const {
+        Matrix one = *this;
+        one.data_ = address(0, feature);
+        one.columns_ = nullptr;
+        one.features_ = 1;
+        return one;
+    }
+
     /// Calls `visitor` with a zero of the element type.
     template <std::size_t Place = 0, class Visitor>
     auto visit(const Visitor& visitor) const {

@@ -20,6 +20,7 @@ class Spool:
     def __init__(self, scratch: ExitStack, n_features: int, seed: int):
         # A file without a name leaves nothing behind, even after a kill.
         self._file = scratch.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self.features = n_features
         self._width = n_features + 1  # A row's code is its last cell.
         self._random = np.random.default_rng(seed)
         self._sizes: list[int] = []

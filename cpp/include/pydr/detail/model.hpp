@@ -90,8 +90,8 @@ private:
 };
 
 /// The checks before any rows are classified.
-template <class State>
-void check_query(const State& state, const Matrix& rows) {
+template <class State, class Rows>
+void check_query(const State& state, const Rows& rows) {
     check_features(rows, state.features());
     if (state.total_rows == 0) fail("The model holds no rows. Call fit or partial_fit first.");
 }

@@ -24,6 +24,10 @@ inline void poll(const Execution& execution) {
     if (execution.poll) execution.poll();
 }
 
+inline void report(const Execution& execution, double share_done) {
+    if (execution.progress) execution.progress(share_done);
+}
+
 /// Calls `work(first, count)` for pieces of a long run of bytes or numbers, polling between them.
 template <class Work>
 void for_each_piece(std::size_t length, const Execution& execution, const Work& work) {

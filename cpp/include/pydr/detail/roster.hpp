@@ -18,14 +18,16 @@ namespace pydr::detail {
 
 using ClassId = std::uint32_t;
 
-inline void check_targets(const Matrix& rows, const Targets& targets) {
+template <class Rows>
+void check_targets(const Rows& rows, const Targets& targets) {
     if (rows.rows() != targets.rows()) {
         fail("Found ", rows.rows(), " rows but ", targets.rows(),
              " labels. Pass one label for each row.");
     }
 }
 
-inline void check_features(const Matrix& rows, std::size_t features) {
+template <class Rows>
+void check_features(const Rows& rows, std::size_t features) {
     if (rows.features() != features) {
         fail("The rows have ", rows.features(), " features, but the model has ", features,
              ". Pass the columns that it learnt from, in the same order.");

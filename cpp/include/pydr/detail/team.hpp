@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -58,6 +59,22 @@ public:
         // A helper that lost its CPU in the middle of a share shows a busy machine.
         const auto now = Clock::now();
         if (now - done > 2 * (done - start) + patience) alone_until_ = now + 8 * (now - done);
+    }
+
+    /// Calls `task` with each number below `count`. The first exception is thrown here.
+    template <class Task>
+    void for_each(std::size_t count, const Task& task) {
+        std::atomic<std::size_t> next{0};
+        std::atomic<bool> failed{false};
+        std::exception_ptr failure;
+        run([&](std::size_t) {
+            try {
+                for (std::size_t number = next++; number < count; number = next++) task(number);
+            } catch (...) {
+                if (!failed.exchange(true)) failure = std::current_exception();
+            }
+        });
+        if (failure) std::rethrow_exception(failure);
     }
 
 private:

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "../class_weights.hpp"
 #include "../error.hpp"
@@ -11,12 +12,14 @@
 namespace pydr {
 
 struct EnsembleOptions {
-    /// 0 suits the number to the data. Time and memory are in proportion to it.
+    /// The most views, or 0 to suit the data. Fewer are faster and smaller.
     std::size_t views = 0;
-    /// The channels in a view, or 0 to suit the data. Each one more doubles the memory.
+    /// The channels in every view, or 0 to suit the data. Each one more doubles the memory.
     std::size_t view_size = 0;
     std::uint64_t seed = 0;
     ClassWeights class_weights = {};
+    /// Columns of numbers that stand for categories, from 0.
+    std::vector<std::size_t> categorical = {};
 };
 
 namespace detail {

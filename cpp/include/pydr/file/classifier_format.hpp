@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "../classifier/weighting.hpp"
 #include "envelope.hpp"
 #include "preamble.hpp"
+#include "sections.hpp"
 
 namespace pydr::detail {
 
@@ -264,16 +266,19 @@ inline void read_wide(Reader& reader, ClassifierState& state, const Execution& e
 inline std::string write_classifier(const ClassifierState& state, Weighting weighting,
                                     const Execution& execution) {
     Writer writer = begin_file(ModelKind::classifier);
-    write_preamble(writer, state.counts.features, state.description, state.roster);
-    writer.fixed(weighting);
-    (state.counts.is_wide() ? write_wide : write_narrow)(writer, state, execution);
+    write_section(writer, "HEAD", [&] {
+        write_preamble(writer, state.counts.features, state.description, state.roster);
+    });
+    write_section(writer, "SETS", [&] {
+        writer.fixed(weighting);
+        (state.counts.is_wide() ? write_wide : write_narrow)(writer, state, execution);
+    });
     return end_file(std::move(writer), execution);
 }
 
-inline std::pair<ClassifierState, Weighting> read_classifier(std::string_view bytes,
-                                                             const Execution& execution) {
-    Reader reader = open_file(bytes, ModelKind::classifier, execution);
-    Preamble preamble(reader, max_classes);
+inline std::pair<ClassifierState, Weighting> read_sets(Reader& reader, Preamble preamble,
+                                                       const Execution& execution) {
+    expect(preamble.features <= max_features, "its features are out of range");
     expect(preamble.features >= 2, "it has one feature");
     for (const ClassId id : preamble.roster.ids()) {
         expect(preamble.roster.rows(id) <= max_rows_per_class, "a class has too many rows");
@@ -287,6 +292,23 @@ inline std::pair<ClassifierState, Weighting> read_classifier(std::string_view by
     (state.counts.is_wide() ? read_wide : read_narrow)(reader, state, execution);
     reader.finish();
     return {std::move(state), weighting};
+}
+
+inline std::pair<ClassifierState, Weighting> read_classifier(std::string_view bytes,
+                                                             const Execution& execution) {
+    Reader contents = open_file(bytes, ModelKind::classifier, execution);
+    // Version 1 has the same two parts, without their tags.
+    if (version_of(bytes) == 1)
+        return read_sets(contents, Preamble(contents, max_classes), execution);
+    Sections sections(contents);
+    std::optional<Preamble> preamble;
+    std::optional<std::pair<ClassifierState, Weighting>> model;
+    sections.read("HEAD", [&](Reader& reader) { preamble.emplace(reader, max_classes); });
+    sections.read("SETS", [&](Reader& reader) {
+        model = read_sets(reader, std::move(*preamble), execution);
+    });
+    sections.finish();
+    return std::move(*model);
 }
 
 } // namespace pydr::detail

@@ -1,151 +1,115 @@
-// An ensemble in a model file. docs/model-file.md has the layout.
+// An ensemble's sections in a model file. docs/model-file.md has the layout.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "../ensemble/state.hpp"
+#include "ensemble_version_1.hpp"
 #include "envelope.hpp"
+#include "learner_format.hpp"
 #include "preamble.hpp"
-#include "views_format.hpp"
+#include "sections.hpp"
 
 namespace pydr::detail {
 
-inline void write_options(Writer& writer, const EnsembleOptions& options) {
-    writer.fixed(static_cast<std::uint32_t>(options.views));
-    writer.fixed(static_cast<std::uint32_t>(options.view_size));
-    writer.fixed(options.seed);
-    write_class_weights(writer, options.class_weights);
-}
-
-inline EnsembleOptions read_options(Reader& reader) {
-    EnsembleOptions options;
-    options.views = reader.within<std::uint32_t>(0, max_views);
-    options.view_size = reader.within<std::uint32_t>(0, max_view_size);
+template <class File, class AnyOptions>
+void transfer_options(File& file, AnyOptions& options, std::size_t columns) {
+    file.count(options.views, 0, max_views);
+    file.count(options.view_size, 0, max_view_size);
     expect(options.view_size != 1, "its view size is 1");
-    options.seed = reader.fixed<std::uint64_t>();
-    options.class_weights = read_class_weights(reader);
-    return options;
-}
-
-/// For each view, a bit for each cell that `is_used`, and then what `write_cell` makes of those.
-template <class IsUsed, class WriteCell>
-void write_cells(Writer& writer, const Views& views, const Execution& execution,
-                 const IsUsed& is_used, const WriteCell& write_cell) {
-    for (std::size_t first = 0; first < views.count() * views.cells(); first += views.cells()) {
-        poll(execution);
-        std::vector<std::uint8_t> used(divide_up(views.cells(), 8));
-        for (std::size_t cell = 0; cell < views.cells(); ++cell)
-            used[cell / 8] |= (is_used(first + cell) ? 1 : 0) << (cell % 8);
-        writer.array(used.data(), used.size());
-        for (std::size_t cell = 0; cell < views.cells(); ++cell) {
-            if ((used[cell / 8] >> (cell % 8) & 1) != 0) write_cell(first + cell);
-        }
+    file.number(options.seed, 0, ~std::uint64_t{0});
+    if constexpr (File::loads) {
+        options.class_weights = read_class_weights(file.reader);
+    } else {
+        write_class_weights(file.writer, options.class_weights);
     }
-}
-
-template <class ReadCell>
-void read_cells(Reader& reader, const Views& views, const Execution& execution,
-                const ReadCell& read_cell) {
-    for (std::size_t first = 0; first < views.count() * views.cells(); first += views.cells()) {
-        poll(execution);
-        const std::string_view used = reader.bytes(divide_up(views.cells(), 8));
-        expect((used[0] & 1) == 0, "the empty set has weights");
-        for (std::size_t cell = 0; cell < views.cells(); ++cell) {
-            if ((used[cell / 8] >> (cell % 8) & 1) != 0) read_cell(first + cell);
-        }
-    }
-}
-
-inline void write_weights(Writer& writer, const EnsembleState& state, const Execution& execution) {
-    const Weights& weights = state.weights;
-    writer.fixed(state.schedule.step);
-    writer.fixed(static_cast<std::uint32_t>(state.schedule.epochs));
-    writer.fixed(state.mean_weight);
-    writer.fixed(state.sharpness.evidence);
-    const auto is_used = [&](std::size_t number) { return weights.experience(number) != 0; };
-    std::size_t used = 0;
-    for (std::size_t number = 0; number < weights.cells(); ++number)
-        used += is_used(number) ? 1 : 0;
-    writer.reserve(used * (weights.classes() + 1) * sizeof(Weight) + weights.cells() / 4);
-    write_cells(writer, state.views, execution, is_used, [&](std::size_t number) {
-        writer.fixed(weights.experience(number));
-        writer.array(weights.cell(number), weights.classes());
-    });
-}
-
-inline void read_weights(Reader& reader, EnsembleState& state, const Execution& execution) {
-    state.schedule.step = reader.within(0.0, 100.0);
-    state.schedule.epochs = reader.within<std::uint32_t>(1, 1000);
-    state.mean_weight = reader.at_least(std::numeric_limits<double>::denorm_min());
-    state.sharpness.evidence = reader.at_least(0.0);
-    Weights& weights = state.weights = Weights(state.views, state.roster.size());
-    read_cells(reader, state.views, execution, [&](std::size_t number) {
-        weights.set_experience(number, reader.at_least(std::numeric_limits<float>::denorm_min()));
-        reader.array(weights.cell(number), weights.classes());
-        state.votes.round_cell(weights, number);
-    });
+    file.list(options.categorical, 0, ~0U,
+              [&](auto& column) { file.count(column, 0, columns - 1); });
 }
 
 inline std::string write_ensemble(const EnsembleState& state, bool predict_only,
                                   const Execution& execution) {
-    if (!state.has_views())
+    if (!state.is_fitted())
         fail("The model holds no rows. Call fit or partial_fit before saving it.");
+    const Predictor& model = state.predictor;
     Writer writer = begin_file(ModelKind::ensemble);
-    write_preamble(writer, state.features(), state.description, state.roster);
-    write_options(writer, state.options);
-    write_views(writer, state.views);
-    writer.array(state.influence.data(), state.influence.size());
-    writer.fixed(state.sharpness.value);
-    writer.fixed(state.votes.rate);
-    const bool learns = !predict_only && !state.weights.empty();
-    writer.fixed<std::uint8_t>(learns ? 1 : 0);
-    if (learns) {
-        write_weights(writer, state, execution);
-    } else {
-        const Votes& votes = state.votes;
-        write_cells(
-            writer, state.views, execution,
-            [&](std::size_t number) { return !votes.is_blank(number); },
-            [&](std::size_t number) { writer.array(votes.cell(number), votes.classes()); });
+    FieldWriter file{writer};
+    write_section(writer, "HEAD", [&] {
+        write_preamble(writer, state.features(), state.description, state.roster);
+    });
+    write_section(writer, "OPTS", [&] { transfer_options(file, state.options, state.features()); });
+    write_section(writer, "COLS", [&] { transfer_encoder(file, model.encoder, state.features()); });
+    write_section(writer, "TERM", [&] { transfer_logits(file, model, model.classes()); });
+    write_section(writer, "INFL", [&] {
+        // Most columns of a sparse table have none.
+        for (std::uint32_t column = 0; column < state.features(); ++column) {
+            if (state.influence[column] == 0) continue;
+            writer.fixed(column);
+            writer.fixed(state.influence[column]);
+        }
+    });
+    const bool learns = !predict_only && state.learner;
+    if (learns || model.views_vote) {
+        write_section(writer, "VIEW", [&] {
+            transfer_large_views(file, model);
+            writer.fixed(model.votes.rate);
+            file.flag(learns);
+            if (!learns) return write_votes(writer, model, execution);
+            transfer_learner(file, *state.learner, model);
+            write_weights(writer, state.learner->weights, model.views, execution);
+        });
     }
     return end_file(std::move(writer), execution);
 }
 
-inline EnsembleState read_ensemble(std::string_view bytes, const Execution& execution) {
-    Reader reader = open_file(bytes, ModelKind::ensemble, execution);
-    Preamble preamble(reader, max_ensemble_classes);
-    expect(preamble.total_rows > 0, "it has no rows");
-    EnsembleState state(preamble.features, read_options(reader));
-    state.description = std::move(preamble.description);
-    state.roster = std::move(preamble.roster);
-    state.total_rows = preamble.total_rows;
-    state.views = read_views(reader, state.features());
-    for (double& influence : state.influence) influence = reader.within(0.0, 1e100);
-    state.sharpness.value = reader.within(min_sharpness, max_sharpness);
+inline void read_large_views(Reader& reader, EnsembleState& state, const Execution& execution) {
+    Predictor& model = state.predictor;
+    FieldReader file{reader};
+    transfer_large_views(file, model);
+    read_rate(reader, model);
+    if (!reader.flag()) return read_votes(reader, model, execution);
+    transfer_learner(file, state.learner.emplace(), model);
+    state.learner->weights = read_weights(reader, model, execution);
+}
 
-    const std::size_t cells = state.views.count() * state.views.cells();
-    reader.backed(cells / 8, 1);
-    expect(cells * state.roster.size() <= max_ensemble_weights, "it has too many weights");
-    Votes& votes = state.votes = Votes(state.views, state.roster.size());
-    votes.rate = reader.within<std::uint32_t>(1, Votes::max_rate);
-    if (reader.flag()) {
-        read_weights(reader, state, execution);
-    } else {
-        read_cells(reader, state.views, execution, [&](std::size_t number) {
-            SmallWeight* cell = votes.cell(number);
-            reader.array(cell, votes.classes());
-            expect(*std::max_element(cell, cell + votes.classes()) <= max_small_weight,
-                   "a vote is too large");
+inline EnsembleState read_ensemble(std::string_view bytes, const Execution& execution) {
+    Reader contents = open_file(bytes, ModelKind::ensemble, execution);
+    if (version_of(bytes) == 1) return version_1::read_ensemble(contents, execution);
+    Sections sections(contents);
+    const auto read = [&](std::string_view tag, const auto& transfer) {
+        sections.read(tag, [&](Reader& reader) {
+            FieldReader file{reader};
+            transfer(file);
         });
-    }
-    reader.finish();
+    };
+    std::optional<Preamble> preamble;
+    sections.read("HEAD", [&](Reader& reader) { preamble.emplace(reader, max_ensemble_classes); });
+    expect(preamble->total_rows > 0, "it has no rows");
+    EnsembleOptions options;
+    read("OPTS", [&](FieldReader& file) { transfer_options(file, options, preamble->features); });
+    EnsembleState state(preamble->features, std::move(options));
+    state.description = std::move(preamble->description);
+    state.roster = std::move(preamble->roster);
+    state.total_rows = preamble->total_rows;
+
+    Predictor& model = state.predictor;
+    read("COLS",
+         [&](FieldReader& file) { transfer_encoder(file, model.encoder, state.features()); });
+    read("TERM", [&](FieldReader& file) { transfer_logits(file, model, state.roster.size()); });
+    sections.read("INFL", [&](Reader& reader) {
+        while (reader.left() > 0) {
+            const auto column = reader.within<std::uint32_t>(0, state.features() - 1);
+            state.influence[column] = reader.within(0.0, 1e200);
+        }
+    });
+    sections.read_if_present("VIEW",
+                             [&](Reader& reader) { read_large_views(reader, state, execution); });
+    sections.finish();
+    model.plan_reading();
     return state;
 }
 

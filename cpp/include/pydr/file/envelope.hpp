@@ -13,7 +13,7 @@
 
 namespace pydr {
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 namespace detail {
 

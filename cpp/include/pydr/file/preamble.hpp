@@ -76,7 +76,7 @@ inline void write_preamble(Writer& writer, std::size_t features, const Descripti
 /// A class's id in the roster is its column.
 struct Preamble {
     Preamble(Reader& reader, std::size_t class_limit) : features(reader.fixed<std::uint32_t>()) {
-        expect(features >= 1 && features <= max_features, "its features are out of range");
+        expect(features >= 1 && features <= max_sparse_features, "its features are out of range");
         if (reader.flag()) description.feature_names.resize(reader.backed(features, 8));
         description.names_are_text = reader.flag();
         for (auto& name : description.feature_names) name = reader.text();

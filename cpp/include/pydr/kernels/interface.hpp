@@ -6,7 +6,6 @@
 
 #include "../detail/network.hpp"
 #include "../matrix.hpp"
-#include "view_jobs.hpp"
 
 namespace pydr::detail {
 
@@ -130,18 +129,6 @@ struct Kernel {
     std::size_t (*clear_leader)(const LeaderJob& job, const Score* scores);
     std::uint64_t (*common_bits)(const std::uint64_t* words, const std::uint64_t* other_words,
                                  std::size_t count);
-
-    void (*scale_tile)(const ScaleJob& job);
-    void (*find_cells)(const ViewJob& job, Cell* cells, std::size_t stride);
-    void (*vote)(const ViewJob& job, VoteTable table, PairSums sums);
-    /// Adds cells that have been found already to one row's sums.
-    void (*add_cells)(const SmallWeight* const* cells, std::size_t count, PairSums sums);
-    /// Adds to `sums[row * width + class]`.
-    void (*add_weights)(const CellJob& job, const Weight* table, std::size_t rows, Weight* sums);
-    /// AdaGrad: a cell moves by `steps[row * width + class]` over the root of 1 plus the
-    /// squared gradients that it has seen.
-    void (*correct_weights)(const CellJob& job, Weight* table, const Correction* corrections,
-                            std::size_t count, const float* steps);
 };
 
 } // namespace pydr::detail

@@ -1,4 +1,4 @@
-// Adds up and corrects one view's weights for a batch of rows.
+// The source of the kernels that learning.hpp declares.
 
 template <std::size_t Chunk = lanes<Weight>>
 void add_weights(const CellJob& job, const Weight* table, std::size_t rows, Weight* sums) {
@@ -74,3 +74,68 @@ void correct_weights(const CellJob& job, Weight* table, const Correction* correc
         }
     }
 }
+
+inline void find_orders(const SmallChannel* channels, const std::int8_t* const* lines,
+                        std::size_t rows, Order* orders) {
+    using Counts = Vector<std::uint8_t>;
+    constexpr std::uint8_t factorials[] = {1, 1, 2, 6, 24, 1};
+    for (std::size_t row = 0; row < rows; row += vector_bytes) {
+        Bytes values[small_view_size];
+        // The last channel's part of the order would not fit a byte with the others'.
+        Counts parts[2] = {};
+#pragma GCC unroll 6
+        for (std::size_t j = 0; j < small_view_size; ++j) {
+            values[j] = load_channel(lines[j] + row, channels[j]);
+#pragma GCC unroll 6
+            for (std::size_t i = 0; i < j; ++i)
+                parts[j / 5] += bits_as<Counts>(values[i] > values[j]) & factorials[j];
+        }
+        std::uint8_t stored[2][vector_bytes];
+        std::memcpy(stored, parts, sizeof stored);
+        for (std::size_t i = 0; i < vector_bytes; ++i)
+            orders[row + i] = static_cast<Order>(stored[0][i] + 120 * stored[1][i]);
+    }
+}
+
+template <std::size_t Width>
+float view_gain_of(const Order* orders, std::size_t rows, const float* derivatives, float penalty) {
+    using Sum = Vector<float, Width>;
+    Sum by_order[small_view_orders] = {};
+#pragma GCC unroll 4
+    for (std::size_t row = 0; row < rows; ++row) {
+        // A function could not return a vector that is wider than the target's.
+        Sum own;
+        std::memcpy(&own, derivatives + row * Width, sizeof own);
+        by_order[orders[row]] += own;
+    }
+    Sum by_set[small_view_cells] = {};
+    for (const auto& group : order_sets.by_top) {
+        Sum sum = {};
+#pragma GCC unroll 6
+        for (const Order order : group) sum += by_order[order];
+#pragma GCC unroll 3
+        for (std::size_t level = 0; level < 3; ++level)
+            by_set[order_sets.of[group[0]][level]] += sum;
+    }
+    for (const auto& group : order_sets.by_bottom) {
+        Sum sum = {};
+#pragma GCC unroll 24
+        for (const Order order : group) sum += by_order[order];
+        by_set[order_sets.of[group[0]][3]] += sum;
+        by_set[order_sets.of[group[0]][4]] += sum;
+    }
+    float gain = 0;
+    for (const Sum& sum : by_set) {
+        for (std::size_t i = 0; i < Width; i += 2) gain += sum[i] * sum[i] / (sum[i + 1] + penalty);
+    }
+    return gain;
+}
+
+inline float view_gain(const Order* orders, std::size_t rows, const float* derivatives,
+                       std::size_t width, float penalty) {
+    const auto gain = width == 2 ? view_gain_of<2> : width == 4 ? view_gain_of<4> : view_gain_of<8>;
+    return gain(orders, rows, derivatives, penalty);
+}
+
+inline constexpr LearningKernels learning_kernels = {add_weights<>, correct_weights<>, find_orders,
+                                                     view_gain};

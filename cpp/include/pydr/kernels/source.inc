@@ -4,13 +4,8 @@
 #include "scoring.inc"
 
 #include "probing.inc"
-#include "views.inc"
-
-#include "learning.inc"
-#include "voting.inc"
 
 inline constexpr Kernel kernel = {
-    sort_tile,     mask_keys,  hash_keys,    same_set,      skip_early,
-    split_tallies, sum_counts, clear_leader, common_bits,   scale_tile,
-    find_cells,    vote<>,     add_cells,    add_weights<>, correct_weights<>,
+    sort_tile,     mask_keys,  hash_keys,    same_set,    skip_early,
+    split_tallies, sum_counts, clear_leader, common_bits,
 };

@@ -1,8 +1,8 @@
-// Classifies by one view: ranks its channels and adds up the small weights of their sets.
+// Classifies by one large view: ranks its channels and adds up the votes of their sets.
 
 template <std::size_t Wires, std::size_t Chunk>
 void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
-    using Bytes = Vector<SmallWeight, Chunk>;
+    using Votes = Vector<Vote, Chunk>;
     using Pairs = Vector<std::uint16_t, Chunk / 2>;
     constexpr std::size_t levels = Wires - 1;
     const std::size_t width = Chunk < vector_bytes ? Chunk : sums.width;
@@ -19,16 +19,16 @@ void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
 #pragma GCC unroll 16
             for (std::size_t level = 0; level < levels; ++level) cells[level] = places[level][row];
             for (std::size_t column = 0; column < width; column += Chunk) {
-                const SmallWeight* weights = table.cells + column;
+                const Vote* weights = table.cells + column;
                 const std::size_t place = ((first + row) * width + column) / 2;
                 auto pairs = load<Pairs>(sums.pairs + place);
                 auto odds = load<Pairs>(sums.odds + place);
 #pragma GCC unroll 4
                 for (std::size_t start = 0; start < levels; start += 4) {
-                    auto four = load<Bytes>(weights + cells[start]);
+                    auto four = load<Votes>(weights + cells[start]);
 #pragma GCC unroll 4
                     for (std::size_t level = start + 1; level < start + 4; ++level) {
-                        if (level < levels) four += load<Bytes>(weights + cells[level]);
+                        if (level < levels) four += load<Votes>(weights + cells[level]);
                     }
                     pairs += bits_as<Pairs>(four);
                     odds += bits_as<Pairs>(four) >> 8;
@@ -50,7 +50,7 @@ void vote(const ViewJob& job, VoteTable table, PairSums sums) {
     vote_with<16, Chunk>(job, table, sums);
 }
 
-inline void add_cells(const SmallWeight* const* cells, std::size_t count, PairSums sums) {
+inline void add_cells(const Vote* const* cells, std::size_t count, PairSums sums) {
     using Pairs = Vector<std::uint16_t, 8>;
     for (std::size_t column = 0; column < sums.width; column += sizeof(Pairs)) {
         auto pairs = load<Pairs>(sums.pairs + column / 2);

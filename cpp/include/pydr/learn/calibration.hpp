@@ -25,9 +25,13 @@ struct Calibration {
 /// Minimises the held-out loss by Newton's method, with no factor below 0.
 class Calibrator {
 public:
-    Calibrator(std::vector<const Grid*> models, const Truth& truth)
-        : models_(std::move(models)), truth_(truth), total_weight_(truth.total_weight() + 1e-30),
-          logits_(truth.outputs(), truth.rows), derivatives_(truth) {
+    /// `priors`, if given, are the biases to expect: the logits of a model that knows nothing.
+    Calibrator(std::vector<const Grid*> models, const Truth& truth,
+               const std::vector<float>& priors = {})
+        : models_(std::move(models)), priors_(priors.begin(), priors.end()), truth_(truth),
+          total_weight_(truth.total_weight() + 1e-30), logits_(truth.outputs(), truth.rows),
+          derivatives_(truth) {
+        priors_.resize(truth.outputs());
         for (const Grid* model : models_) conceded_.push_back(conceded(*model));
     }
 
@@ -36,7 +40,7 @@ public:
     Calibration operator()(const std::vector<double>& expected, std::vector<double> precision) {
         expected_ = expected;
         precision_ = std::move(precision);
-        Calibration fit{expected, std::vector<double>(truth_.outputs())};
+        Calibration fit{expected, priors_};
         double cost = objective(fit);
         for (int round = 0; round < 40; ++round) {
             const Calibration change = newton_step(fit);
@@ -56,7 +60,7 @@ public:
     }
 
 private:
-    /// A normal prior holds a bias near 0 until enough rows speak for it.
+    /// A normal prior holds a bias in place until enough rows speak for it.
     static constexpr double bias_precision = 20;
 
     /// A few rows that are all right do not prove certainty, so part of a row is taken to have the
@@ -86,7 +90,8 @@ private:
         double cost = 0;
         for (std::size_t output = 0; output < logits_.lines(); ++output) {
             std::fill_n(logits_[output], truth_.rows, static_cast<float>(fit.biases[output]));
-            cost += bias_precision / 2 * fit.biases[output] * fit.biases[output];
+            const double gap = fit.biases[output] - priors_[output];
+            cost += bias_precision / 2 * gap * gap;
         }
         for (std::size_t m = 0; m < models_.size(); ++m) {
             logits_.add(*models_[m], fit.factors[m]);
@@ -136,8 +141,8 @@ private:
         for (std::size_t i = 0; i < bias_curvatures.size(); ++i) {
             // Twice the diagonal bounds the Hessian of many classes.
             bias_curvatures[i] = bias_curvatures[i] * (truth_.classes > 2 ? 2 : 1) + bias_precision;
-            change.biases[i] =
-                (change.biases[i] - bias_precision * fit.biases[i]) / bias_curvatures[i];
+            change.biases[i] = (change.biases[i] - bias_precision * (fit.biases[i] - priors_[i])) /
+                               bias_curvatures[i];
         }
         std::vector<double> hessian(count * count);
         std::vector<std::vector<double>> mixed(count);
@@ -177,6 +182,7 @@ private:
     }
 
     std::vector<const Grid*> models_;
+    std::vector<double> priors_;
     const Truth& truth_;
     double total_weight_;
     Grid logits_;

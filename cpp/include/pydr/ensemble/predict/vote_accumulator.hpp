@@ -1,0 +1,133 @@
+// Adds up the large views' votes for a block of rows. It takes a view at a time, so that its table
+// stays in the cache.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "../../detail/buffer.hpp"
+#include "votes.hpp"
+
+namespace pydr::detail {
+
+/// Each thread needs its own.
+class VoteAccumulator {
+public:
+    static std::size_t bytes_per_row(std::size_t sources, const Votes& votes) {
+        return sources * sizeof(Value) + 6 * width_for(votes);
+    }
+
+    VoteAccumulator(const Views& views, std::size_t sources, const Votes& votes,
+                    std::size_t capacity)
+        : views_(views), votes_(votes), width_(width_for(votes)),
+          zero_source_(static_cast<std::uint32_t>(sources)),
+          stride_(round_up(capacity, group_rows) | group_rows), values_((sources + 1) * stride_),
+          half_(capacity * width_ / 2), sums_(2 * half_), totals_(capacity * width_) {}
+
+    /// Where the caller puts `[source * stride() + row]` before a count.
+    [[nodiscard]] Value* values() { return values_.data(); }
+    [[nodiscard]] std::size_t stride() const { return stride_; }
+    [[nodiscard]] std::size_t width() const { return width_; }
+    /// One more source, after the others, whose values are all 0.
+    [[nodiscard]] std::uint32_t zero_source() const { return zero_source_; }
+
+    void count_all(std::size_t rows) {
+        count_ = rows;
+        // Many rows read most of a table, and memory delivers it faster in order than at random.
+        const std::size_t lines = views_.cells() * votes_.cell_bytes() / cache_line;
+        lines_ahead_ = 4 * rows > lines ? divide_up(lines, rows) : 0;
+        if (count_ == 1 && width_ <= cache_line) return count_single_row();
+        const std::size_t views_in_16_bits =
+            std::numeric_limits<std::uint16_t>::max() / (max_vote * views_.levels());
+        for (std::size_t first = 0; first < views_.count(); first += views_in_16_bits) {
+            const std::size_t end = std::min(first + views_in_16_bits, views_.count());
+            for (std::size_t view = first; view < end; ++view) vote(view, views_[view]);
+            collect(first > 0);
+        }
+    }
+
+    /// After `count_all`, counts one view alone, with these channels in place of its own.
+    void count_one(std::size_t view, const Channel* channels) {
+        vote(view, channels);
+        collect(false);
+    }
+
+    /// A row's votes for each class's slot.
+    [[nodiscard]] const std::int32_t* totals(std::size_t row) const {
+        return totals_.data() + row * width_;
+    }
+
+private:
+    static std::size_t width_for(const Votes& votes) {
+        return padded_width(votes.classes, 16, cache_line);
+    }
+
+    [[nodiscard]] ViewJob job(const Channel* channels) const {
+        return {channels, views_.size, values_.data(), stride_, count_, zero_source_};
+    }
+
+    void vote(std::size_t view, const Channel* channels) {
+        const Vote* next = votes_.table(view + 1);
+        const Vote* next_end = next == votes_.cell(votes_.cells()) ? next : votes_.table(view + 2);
+        const VoteTable table{votes_.table(view), votes_.cell_bytes(), next, next_end,
+                              lines_ahead_};
+        view_kernels().vote(job(channels), table, pair_sums());
+    }
+
+    /// One row has too few cells in a view to hide memory's delay, so it finds those of many views
+    /// before it reads any.
+    void count_single_row() {
+        constexpr std::size_t together = 64;
+        const std::size_t views = views_.count();
+        const std::size_t levels = views_.levels();
+        for (std::size_t first = 0; first < views; first += together) {
+            const Vote* found[together * (max_view_size - 1)];
+            const Vote** end = found;
+            for (std::size_t view = first; view < std::min(first + together, views); ++view) {
+                Cell cells[(max_view_size - 1) * group_rows];
+                view_kernels().find_cells(job(views_[view]), cells, group_rows);
+                for (std::size_t level = 0; level < levels; ++level) {
+                    *end = votes_.table(view) + cells[level * group_rows] * votes_.cell_bytes();
+                    __builtin_prefetch(*end++);
+                }
+            }
+            static_assert(together * (max_view_size - 1) * max_vote < 1 << 16);
+            view_kernels().add_cells(found, static_cast<std::size_t>(end - found), pair_sums());
+            collect(first > 0);
+        }
+    }
+
+    [[nodiscard]] PairSums pair_sums() { return {sums_.data(), sums_.data() + half_, width_}; }
+
+    /// Moves the pairs' sums into the totals.
+    void collect(bool add) {
+        const std::size_t count = count_ * width_ / 2;
+        std::uint16_t* pairs = sums_.data();
+        std::uint16_t* odds = pairs + half_;
+        std::int32_t* totals = totals_.data();
+        const std::int32_t kept = add ? -1 : 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            totals[2 * i] =
+                (totals[2 * i] & kept) + static_cast<std::uint16_t>(pairs[i] - (odds[i] << 8));
+            totals[2 * i + 1] = (totals[2 * i + 1] & kept) + odds[i];
+        }
+        std::fill_n(pairs, count, 0);
+        std::fill_n(odds, count, 0);
+    }
+
+    const Views& views_;
+    const Votes& votes_;
+    std::size_t width_;
+    std::uint32_t zero_source_;
+    std::size_t stride_;
+    Buffer<Value> values_;
+    std::size_t count_ = 0;
+    std::size_t lines_ahead_ = 0;
+    std::size_t half_;
+    Buffer<std::uint16_t> sums_;
+    Buffer<std::int32_t> totals_;
+};
+
+} // namespace pydr::detail

@@ -1,0 +1,230 @@
+// Learns a weight for each of a feature's bins, by ridge-penalised Newton steps, a feature at a
+// time.
+//
+// A number has tables of several widths of bin and a straight line, which add up to one table. Each
+// table's penalty is estimated from its own weights, as in MacKay's evidence rule, so a useless one
+// shrinks to nothing.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "../search/column_study.hpp"
+
+namespace pydr::detail {
+
+struct Moments {
+    float residual = 0;
+    float curvature = 0;
+};
+
+/// Sums an output's derivatives over the rows of each bin.
+template <class Index>
+void sum_by_bin(const Index* bins, const Derivatives& derivatives, std::size_t output,
+                std::size_t rows, Moments* sums) {
+    const float* residuals = derivatives.residuals[output];
+    const float* curvatures = derivatives.curvatures[output];
+    using Both [[gnu::vector_size(8)]] = float;
+    for (std::size_t row = 0; row < rows; ++row) {
+        const Both sum =
+            read_unaligned<Both>(sums + bins[row]) + Both{residuals[row], curvatures[row]};
+        std::memcpy(static_cast<void*>(sums + bins[row]), &sum, sizeof sum);
+    }
+}
+
+class EffectSolver {
+public:
+    EffectSolver(const ColumnStudy& study, std::size_t index, std::size_t outputs)
+        : bins_(study.encoder.features[index].bin_count()), outputs_(outputs),
+          weights(outputs * bins_) {
+        const Feature& feature = study.encoder.features[index];
+        const std::size_t ordered = feature.has_levels() ? 0 : bins_ - 1;
+        if (ordered > 2) {
+            const auto& edges = feature.bins.edges();
+            for (std::size_t bin = 0; bin < ordered; ++bin) {
+                const double middle =
+                    edges[bin == 0 ? 0 : bin - 1] / 2 + edges[std::min(bin, ordered - 2)] / 2;
+                line_.push_back(static_cast<float>(value_of(study.numbers[index].curve, middle)) /
+                                value_unit);
+            }
+            tables_.push_back({0, outputs});
+        }
+        for (std::size_t shift = 8; shift-- > 1;) {
+            if ((std::size_t{1} << shift) < ordered)
+                tables_.push_back({shift, outputs * (node_of(ordered - 1, shift) + 2)});
+        }
+        tables_.push_back({0, outputs * bins_});
+    }
+
+    /// Takes `[output][bin]` sums, and leaves each bin's change in `changes`.
+    void step(std::vector<Moments>& sums, std::vector<float>& changes) {
+        changes.assign(sums.size(), 0);
+        // All classes move at once, and a bin that is far from right has too little curvature.
+        for (Moments& sum : sums)
+            sum.curvature =
+                sum.curvature * (outputs_ > 1 ? 1.4F : 1) + 0.3F * std::abs(sum.residual);
+        std::vector<Moments> nodes;
+        for (Table& table : tables_) {
+            const bool is_line = !line_.empty() && &table == tables_.data();
+            const std::size_t count = table.weights.size() / outputs_;
+            double used = 0;
+            double squares = 0;
+            for (std::size_t output = 0; output < outputs_; ++output) {
+                Moments* own = &sums[output * bins_];
+                nodes.assign(count, {});
+                for_each_bin(table, is_line, [&](std::size_t bin, std::size_t node, float x) {
+                    nodes[node].residual += x * own[bin].residual;
+                    nodes[node].curvature += x * x * own[bin].curvature;
+                });
+                for (std::size_t i = 0; i < count; ++i) {
+                    float& weight = table.weights[output * count + i];
+                    const float inverse = 1 / (nodes[i].curvature + table.penalty);
+                    weight += nodes[i].residual =
+                        (nodes[i].residual - table.penalty * weight) * inverse;
+                    used += nodes[i].curvature * inverse;
+                    squares += weight * weight;
+                }
+                for_each_bin(table, is_line, [&](std::size_t bin, std::size_t node, float x) {
+                    changes[output * bins_ + bin] += x * nodes[node].residual;
+                    own[bin].residual -= own[bin].curvature * x * nodes[node].residual;
+                });
+            }
+            table.penalty =
+                static_cast<float>(std::clamp((used + 0.5) / (squares + 0.005), 0.1, 1e4));
+        }
+        evidence = 0;
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            weights[i] += changes[i];
+            evidence += sums[i].curvature * weights[i] * weights[i];
+        }
+    }
+
+private:
+    struct Table {
+        Table(std::size_t width_shift, std::size_t count) : shift(width_shift), weights(count) {}
+
+        /// A node spans 2^shift bins.
+        std::size_t shift;
+        std::vector<float> weights;
+        float penalty = 10;
+    };
+
+    /// Tables start a third of a node early, so that their edges do not coincide.
+    static std::size_t node_of(std::size_t bin, std::size_t shift) {
+        return (bin + (std::size_t{1} << shift) / 3) >> shift;
+    }
+
+    /// Calls `visit(bin, node, input)`. NaN has a node of its own in each table.
+    template <class Visit>
+    void for_each_bin(const Table& table, bool is_line, const Visit& visit) const {
+        if (is_line) {
+            for (std::size_t bin = 0; bin < line_.size(); ++bin) visit(bin, 0, line_[bin]);
+            return;
+        }
+        for (std::size_t bin = 0, shift = table.shift; bin + 1 < bins_; ++bin)
+            visit(bin, node_of(bin, shift), 1.0F);
+        visit(bins_ - 1, table.weights.size() / outputs_ - 1, 1.0F);
+    }
+
+    std::size_t bins_;
+    std::size_t outputs_;
+    std::vector<float> line_;
+    std::vector<Table> tables_;
+
+public:
+    /// `[output][bin]`.
+    std::vector<float> weights;
+    /// About twice the loss that the weights save.
+    double evidence = 0;
+};
+
+/// The effects of all features, for one fold.
+class EffectsFit {
+public:
+    /// It learns from the first `rows` of the sample.
+    EffectsFit(const ColumnStudy& study, const Sample& sample, std::size_t fold, std::size_t rows)
+        : biases(sample.priors), study_(study), truth_(sample.without(fold, rows)),
+          logits_(sample.prior_logits(truth_.rows)) {}
+
+    /// One pass over the features, among them any that are new to the study.
+    void improve() {
+        const std::size_t known = solvers_.size();
+        for (std::size_t i = known; i < study_.numbers.size(); ++i) {
+            solvers_.emplace_back(study_, i, truth_.outputs());
+            is_used_.push_back(study_.varies(i));
+        }
+        Derivatives derivatives(truth_);
+        for (std::size_t i = 0; i < solvers_.size(); ++i) {
+            if (!is_used_[i]) continue;
+            derivatives.update(logits_, truth_);
+            step(i, derivatives, i < known);
+        }
+    }
+
+    /// `[output][bin]`, or null for a feature that has no effect.
+    [[nodiscard]] const float* weights(std::size_t index) const {
+        return is_used_[index] ? solvers_[index].weights.data() : nullptr;
+    }
+
+    /// For all the sample's rows.
+    [[nodiscard]] Grid logits() const {
+        const std::size_t rows = study_.features.rows();
+        if (rows == truth_.rows) return logits_;
+        Grid all(truth_.outputs(), rows);
+        for (std::size_t output = 0; output < all.lines(); ++output)
+            std::fill_n(all[output], rows, biases[output]);
+        for (std::size_t i = 0; i < solvers_.size(); ++i) {
+            if (is_used_[i]) add(i, weights(i), all);
+        }
+        return all;
+    }
+
+    std::vector<float> biases;
+
+private:
+    void add(std::size_t index, const float* by_bin, Grid& logits) const {
+        const std::size_t bins = study_.encoder.features[index].bin_count();
+        for (std::size_t output = 0; output < logits.lines(); ++output) {
+            encoding_kernels().add_effects(study_.features.bins(index), logits.length(),
+                                           by_bin + output * bins, bins, 1, logits[output]);
+        }
+    }
+
+    void step(std::size_t index, const Derivatives& derivatives, bool may_drop) {
+        EffectSolver& solver = solvers_[index];
+        const std::size_t bins = study_.encoder.features[index].bin_count();
+        sums_.assign(solver.weights.size(), {});
+        std::vector<float> shifts(truth_.outputs());
+        for (std::size_t output = 0; output < shifts.size(); ++output) {
+            Moments* own = &sums_[output * bins];
+            sum_by_bin(study_.features.bins(index), derivatives, output, truth_.rows, own);
+            // The bias takes what all bins share, since it has no penalty.
+            Moments all = {0, 1};
+            for (std::size_t bin = 0; bin < bins; ++bin)
+                all = {all.residual + own[bin].residual, all.curvature + own[bin].curvature};
+            biases[output] += shifts[output] =
+                std::clamp(0.7F * all.residual / all.curvature, -1.0F, 1.0F);
+            for (std::size_t bin = 0; bin < bins; ++bin)
+                own[bin].residual -= own[bin].curvature * shifts[output];
+        }
+        solver.step(sums_, changes_);
+        is_used_[index] =
+            !may_drop || solver.evidence > TUNE(EDROP, 1.0) * static_cast<double>(shifts.size());
+        for (std::size_t i = 0; i < changes_.size(); ++i)
+            changes_[i] += shifts[i / bins] - (is_used_[index] ? 0 : solver.weights[i]);
+        add(index, changes_.data(), logits_);
+    }
+
+    const ColumnStudy& study_;
+    Truth truth_;
+    Grid logits_;
+    std::vector<EffectSolver> solvers_;
+    std::vector<bool> is_used_;
+    std::vector<Moments> sums_;
+    std::vector<float> changes_;
+};
+
+} // namespace pydr::detail

@@ -1,0 +1,225 @@
+// Builds an ensemble from its first rows.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "../search/model_search.hpp"
+#include "../update/updating.hpp"
+#include "rounds.hpp"
+
+namespace pydr::detail {
+
+/// The table's, unless the state has its kinds already.
+inline std::vector<Kind> kinds_of(const Table& table, const EnsembleState& state) {
+    if (!state.predictor.encoder.kinds.empty()) return state.predictor.encoder.kinds;
+    const EnsembleOptions& options = state.options;
+    if (table.sparse() == nullptr && table.features() > max_features)
+        EnsembleState::fail_width(table.features());
+    if (table.sparse() != nullptr && !options.categorical.empty())
+        fail("A sparse matrix cannot have categories. Encode them one-hot, or pass a dense table.");
+    std::vector<Kind> kinds(table.features());
+    for (std::size_t column = 0; column < kinds.size(); ++column)
+        kinds[column] = table.kind(column);
+    for (const std::size_t column : options.categorical) kinds[column] = Kind::category;
+    return kinds;
+}
+
+/// Gives a new state the batch's classes, and checks the batch.
+inline LabelledBatch first_batch(EnsembleState& state, const Table& table, const Targets& targets,
+                                 const double* row_weights, Random& random) {
+    check_features(table, state.features());
+    state.roster = state.roster.with(targets, max_ensemble_classes);
+    state.predictor.slots.resize(state.roster.size());
+    std::iota(state.predictor.slots.begin(), state.predictor.slots.end(), 0);
+    LabelledBatch batch(table, targets, row_weights, state.roster, state.predictor.slots,
+                        state.options.class_weights, random);
+    batch.check_some_weight();
+    return batch;
+}
+
+inline LearningState new_learner(const Predictor& model, const std::vector<NumberStudy>& numbers,
+                                 double mean_weight) {
+    LearningState learner;
+    learner.mean_weight = mean_weight;
+    learner.history.resize(model.classes());
+    learner.summaries.clusters.resize(model.classes());
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        const bool is_number = !model.encoder.features[i].has_levels();
+        learner.summaries.frames.push_back(is_number ? Frame(numbers[i].straight) : Frame());
+        learner.ranges.push_back({is_number ? numbers[i].curve : Frame().source(i), {}});
+    }
+    return learner;
+}
+
+/// Searches on `rows` of the batch. The state has counted all the rows that it is to learn, whose
+/// weights `masses` has for each class.
+inline void search(EnsembleState& state, const LabelledBatch& batch, RowSpan rows,
+                   const std::vector<double>& masses, bool is_stream, Random& random,
+                   const Execution& execution) {
+    const Sample sample(batch.table, rows, batch.truth(rows, batch.mean_weight));
+    const ExpectedData expected{
+        std::max<std::uint64_t>(rows.count < state.total_rows ? state.total_rows : sample.size(),
+                                is_stream ? settings::stream_rows : 0),
+        is_stream};
+    ModelSearch model_search(sample, kinds_of(batch.table, state), state.options, expected, random,
+                             execution);
+    FoundModel found = model_search();
+    found.predictor.slots = std::move(state.predictor.slots);
+    Predictor& model = state.predictor = std::move(found.predictor);
+    model.plan_reading();
+    LearningState& learner =
+        state.learner.emplace(new_learner(model, model_search.study().numbers, batch.mean_weight));
+    learner.weights = std::move(found.weights);
+    learner.step = std::min(found.step, LearningState::max_step);
+    learner.is_stream = is_stream;
+    learner.designed_rows = state.total_rows;
+
+    // The biases go from the sample's shares to those of all rows.
+    const auto sampled = sample.truth.class_weights();
+    const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
+    const double scale = sample.truth.total_weight() / total;
+    for (std::size_t slot = 0; slot < masses.size(); ++slot) {
+        learner.history[slot].mass = masses[slot];
+        learner.designed_classes += masses[slot] > 0 ? 1 : 0;
+        if (rows.count < state.total_rows)
+            model.biases[slot] += std::log((masses[slot] * scale + 0.1) / (sampled[slot] + 0.1));
+    }
+    apply_class_weights(state);
+    std::vector<std::size_t> taken(model.classes());
+    for (std::size_t row = 0; row < sample.size(); ++row) {
+        const std::size_t slot = sample.truth.class_of_row[row];
+        if (taken[slot]++ < Summaries::rows_worth_adding)
+            learner.summaries.add(model.encoder, model_search.study().features, row, slot, random);
+    }
+    const RowSpan explained = rows.part(0, influence_rows);
+    note_influence(state, batch.table, explained,
+                   static_cast<double>(state.total_rows) / static_cast<double>(explained.count));
+}
+
+/// Whether a stream's first batch has rows and classes enough to search on.
+inline bool is_fair(const LabelledBatch& batch) {
+    std::vector<bool> is_seen(batch.classes);
+    for (const RowNumber row : batch.order) is_seen[batch.slot(row)] = true;
+    const auto seen = static_cast<std::size_t>(std::count(is_seen.begin(), is_seen.end(), true));
+    return batch.order.size() >= 100 && seen >= 2 && 2 * seen >= batch.classes;
+}
+
+/// Starts a stream with a model that knows nothing, and lets the first batch update it.
+inline void start_blank(EnsembleState& state, const LabelledBatch& batch, Random& random,
+                        const Execution& execution) {
+    const RowSpan rows = span_of(batch.order).part(0, 1000);
+    const Sample sample(batch.table, rows, batch.truth(rows, batch.mean_weight));
+    ColumnStudy study(sample, kinds_of(batch.table, state), execution);
+    Predictor& model = state.predictor;
+    model.encoder = std::move(study.encoder);
+    for (Feature& feature : model.encoder.features) feature = {feature.column, feature.reading};
+    model.biases.resize(model.classes());
+    LearningState& learner =
+        state.learner.emplace(new_learner(model, study.numbers, batch.mean_weight));
+    learner.is_stream = true;
+    learner.step = TUNE(BLANKSTEP, 20);
+    Update(state, batch, random, execution)();
+}
+
+/// `state` is new. With `is_stream`, it is designed for many more rows than these.
+inline void fit(EnsembleState& state, const Table& table, const Targets& targets,
+                const double* row_weights, bool is_stream, const Execution& execution) {
+    Random random(state.options.seed);
+    LabelledBatch batch = first_batch(state, table, targets, row_weights, random);
+    if (is_stream && !is_fair(batch)) return start_blank(state, batch, random, execution);
+    RowList& order = batch.order;
+    count_rows(state, batch, span_of(order));
+    std::vector<double> masses(batch.classes);
+    for (const RowNumber row : order)
+        masses[batch.slot(row)] += batch.relative_weight(row, batch.mean_weight);
+
+    const std::size_t most = settings::sample_rows(
+        table.sparse() != nullptr ? std::min(table.features(), settings::sparse_features)
+                                  : table.features());
+    // A few rows more are not worth rounds of their own.
+    const std::size_t sampled = order.size() <= most + most / 4 ? order.size() : most;
+    const double searching =
+        sampled == order.size()
+            ? 1
+            : 3.0 * static_cast<double>(sampled) / static_cast<double>(2 * sampled + order.size());
+    Execution part = execution;
+    if (execution.progress)
+        part.progress = [&](double share) { execution.progress(share * searching); };
+    search(state, batch, span_of(order).part(0, sampled), masses, is_stream, random, part);
+    for (const Round& round : plan_rounds(order.size(), sampled, 8)) {
+        report(execution, searching + (1 - searching) * round.start);
+        const auto place = [&](double share) {
+            return static_cast<std::size_t>(
+                std::llround(share * static_cast<double>(order.size())));
+        };
+        const RowSpan rows =
+            span_of(order).part(place(round.first), place(round.last) - place(round.first));
+        random.shuffle(order.data() + rows.first, rows.count);
+        learn_round(state, batch, rows, round, random, execution);
+    }
+    report(execution, 1);
+}
+
+/// `state` is new. `class_rows` has the whole data's rows of each class that the sample declares.
+inline void begin_rounds(EnsembleState& state, const Table& table, const Targets& targets,
+                         const double* row_weights, const std::vector<std::uint64_t>& class_rows,
+                         const Execution& execution) {
+    Random random(state.options.seed);
+    const LabelledBatch batch = first_batch(state, table, targets, row_weights, random);
+    if (class_rows.size() != state.roster.size())
+        fail("Found ", class_rows.size(), " counts for ", state.roster.size(),
+             " classes. Pass one for each, in label order.");
+    // A class's rows are taken to weigh what those in the sample do.
+    std::vector<double> weights(class_rows.size(), 1e-9);
+    std::vector<double> rows = weights;
+    for (const RowNumber row : batch.order) {
+        weights[batch.slot(row)] += batch.relative_weight(row, batch.mean_weight);
+        ++rows[batch.slot(row)];
+    }
+    for (std::size_t c = 0; c < class_rows.size(); ++c) {
+        const bool is_left_out =
+            state.options.class_weights.of(state.roster.classes()->labels[c]) == 0;
+        const std::uint64_t count =
+            is_left_out ? 0 : std::max(class_rows[c], static_cast<std::uint64_t>(rows[c]));
+        state.total_rows += state.roster.rows(state.roster.ids()[c]) = count;
+        weights[c] *= static_cast<double>(count) / rows[c];
+    }
+    search(state, batch, span_of(batch.order), weights, false, random, execution);
+}
+
+/// Whether a stream has seen so little beside this batch that it should start again from it.
+inline bool dwarfs_the_past(const EnsembleState& state, const Table& table, const Targets& targets,
+                            const double* row_weights) {
+    if (!state.learner || !state.learner->is_stream || table.rows() < 1000 ||
+        table.rows() < 8 * state.total_rows || row_weights != nullptr)
+        return false;
+    const auto rows = rows_by_label(targets);
+    const Classes& known = *state.roster.classes();
+    auto missing = state.roster.rows_by_column();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const std::size_t column = known.find(targets.labels[i]);
+        if (column < known.size() && rows[i] >= 4 * missing[column]) missing[column] = 0;
+    }
+    return std::all_of(missing.begin(), missing.end(), [](auto count) { return count == 0; });
+}
+
+/// A new fit of the batch, which keeps the stream's classes, kinds and counts.
+inline EnsembleState refitted(const EnsembleState& old, const Table& table, const Targets& targets,
+                              const Execution& execution) {
+    old.check_table(table);
+    EnsembleState state(old.features(), old.options);
+    state.roster = old.roster;
+    for (const ClassId id : state.roster.ids()) state.roster.rows(id) = 0;
+    state.predictor.encoder.kinds = old.predictor.encoder.kinds;
+    fit(state, table, targets, nullptr, true, execution);
+    for (const ClassId id : old.roster.ids()) state.roster.rows(id) += old.roster.rows(id);
+    state.total_rows += old.total_rows;
+    return state;
+}
+
+} // namespace pydr::detail

@@ -1,0 +1,228 @@
+// Takes one step on a chunk of rows, for every weight that can still learn.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "../predict/scorer.hpp"
+#include "../train/descent.hpp"
+#include "../train/labelled_batch.hpp"
+#include "../train/rounding.hpp"
+#include "term_updates.hpp"
+
+namespace pydr::detail {
+
+/// The state's update terms are open, and its classes and views stay as they are meanwhile.
+class ChunkLearner {
+public:
+    /// `rows` is about how many it will learn in all.
+    ChunkLearner(EnsembleState& state, std::size_t capacity, std::size_t rows,
+                 const Execution& execution)
+        : features(state.predictor.encoder, capacity), truth(state.predictor.classes(), capacity),
+          state_(state), model_(state.predictor), classes_(model_.classes()),
+          threads_{execution.threads}, plan_(model_.full_plan()),
+          fitted_(model_.fitted, capacity, capacity), updates_(model_.updates, capacity, capacity),
+          values_(model_.sources.size(), capacity), offsets_(capacity * classes_),
+          logits_(capacity * classes_), residuals_(capacity * model_.updates.width()),
+          shares_(logit_room(classes_)), order_(capacity),
+          descent_(model_.views, state.learner->weights,
+                   {values_, truth, offsets_.data(), classes_}, capacity, rows, threads_),
+          update_terms_(state) {}
+
+    ChunkLearner(const ChunkLearner&) = delete;
+    ChunkLearner& operator=(const ChunkLearner&) = delete;
+
+    /// However learning ends, the votes must agree with the weights.
+    ~ChunkLearner() {
+        // Spare room keeps a stream of single rows from rounding everything each time.
+        if (needs_rounding_)
+            round_all(state_.learner->weights, model_.votes, 1.2, threads_.threads);
+    }
+
+    /// Starts a chunk with these rows.
+    void read(const LabelledBatch& batch, RowSpan rows) {
+        features.read(batch.table, rows, plan_);
+        for (std::size_t i = 0; i < rows.count; ++i) {
+            truth.class_of_row[i] = batch.slot(rows[i]);
+            truth.weights[i] = batch.relative_weight(rows[i], state_.learner->mean_weight);
+        }
+        table_ = &batch.table;
+        rows_ = rows;
+    }
+
+    /// Adds a row drawn from a class's summary, of that class.
+    void add_drawn_row(std::size_t slot, Random& random) {
+        const std::size_t row = features.add_row();
+        state_.learner->summaries.draw(model_.encoder, slot, random, features, row);
+        truth.class_of_row[row] = static_cast<std::uint32_t>(slot);
+        truth.weights[row] = 1;
+    }
+
+    /// Scores the chunk, all but its large views. `shifts` is added to each slot's logit.
+    void prepare(const std::vector<double>& shifts) {
+        for (const std::uint32_t index : plan_.binned) {
+            if (features.rows() > rows_.count &&
+                model_.encoder.features[index].reading != Reading::level)
+                features.find_bins(*table_, rows_, index);
+        }
+        fitted_.add(*table_, rows_, features, 0);
+        updates_.add(*table_, rows_, features, 0);
+        values_.fill(features, model_.sources);
+        biases_.resize(classes_);
+        for (std::size_t slot = 0; slot < classes_; ++slot)
+            biases_[slot] =
+                model_.biases[slot] - state_.learner->history[slot].log_weight + shifts[slot];
+        for (std::size_t row = 0; row < features.rows(); ++row) {
+            for (std::size_t slot = 0; slot < classes_; ++slot) {
+                offsets_[row * classes_ + slot] =
+                    static_cast<float>(biases_[slot] + model_.fitted_share * fitted(row, slot) +
+                                       updates_.sums(row)[slot]);
+            }
+        }
+    }
+
+    /// Gives each drawn row a class by the model's probabilities, times each class's `odds`, with
+    /// some trust in the class that it was drawn from.
+    void label_drawn_rows(const std::vector<double>& odds, Random& random) {
+        const double own_odds = TUNE(OWN, 20);
+        const std::size_t count = features.rows() - rows_.count;
+        std::iota(order_.begin(), order_.end(), static_cast<RowNumber>(rows_.count));
+        run(count, 0, 0);
+        for (std::size_t row = rows_.count; row < features.rows(); ++row) {
+            find_shares(row, 1);
+            shares_[truth.class_of_row[row]] *= own_odds;
+            double total = 0;
+            for (std::size_t slot = 0; slot < classes_; ++slot)
+                shares_[slot] = total += shares_[slot] * odds[slot];
+            const auto drawn = std::lower_bound(
+                shares_.begin(), shares_.begin() + static_cast<std::ptrdiff_t>(classes_) - 1,
+                random.uniform() * total);
+            if (total > 0)
+                truth.class_of_row[row] = static_cast<std::uint32_t>(drawn - shares_.begin());
+        }
+    }
+
+    /// `pace` scales the steps of the update terms.
+    void learn(double step, double pace, std::uint64_t rows_seen, Random& random) {
+        const std::size_t count = features.rows();
+        std::iota(order_.begin(), order_.end(), 0);
+        if (count > rows_.count) random.shuffle(order_.data(), count);
+        const bool was_rounded = !std::exchange(needs_rounding_, true);
+        run(count, step, rows_seen);
+        if (was_rounded && count * model_.views.lookups() < model_.votes.cells() / 8) {
+            bool fits = true;
+            descent_.for_each_cell(order_.data(), count, [&](std::size_t number) {
+                fits &= round_cell(state_.learner->weights, number, model_.votes);
+            });
+            needs_rounding_ = !fits;
+        }
+        const std::size_t width = model_.updates.width();
+        for (std::size_t row = 0; row < count; ++row) {
+            find_shares(row, 1);
+            for (std::size_t slot = 0; slot < classes_; ++slot)
+                residuals_[row * width + slot] =
+                    truth.weights[row] *
+                    static_cast<float>((slot == truth.class_of_row[row] ? 1 : 0) - shares_[slot]);
+        }
+        update_terms_(*table_, rows_, features, updates_, residuals_.data(), pace);
+    }
+
+    /// After `learn`, lets the predictor's two factors follow a row, which was scored before it was
+    /// learnt. Returns the row's loss.
+    double recalibrate(std::size_t row) {
+        LearningState& learner = *state_.learner;
+        refit_share(row);
+        double& factor = model_.inverse_temperature;
+        find_shares(row, factor);
+        const double change = newton_step(
+            row, learner.temperature_evidence, 100 / (factor * factor),
+            [&](std::size_t slot) { return logits_[row * classes_ + slot] - biases_[slot]; });
+        // Rows that come a second time look easier than they are, so they must not sharpen it far.
+        factor = std::clamp(factor + std::clamp(change, -0.05 * factor, 0.05 * factor),
+                            1 / max_factor, std::max(factor, 1.25));
+        return std::min(-std::log(shares_[truth.class_of_row[row]]), 5.0);
+    }
+
+    /// The same for the share of the fitted terms alone, on a sample of the chunk.
+    void refit_share() {
+        for (std::size_t i = 0; i < std::min(features.rows(), group_rows); ++i)
+            refit_share(order_[i]);
+    }
+
+    FeatureBlock features;
+    Truth truth;
+
+private:
+    void refit_share(std::size_t row) {
+        if (model_.fitted.outputs == 0) return;
+        find_shares(row, 1);
+        const double change = newton_step(row, state_.learner->share_evidence, 30,
+                                          [&](std::size_t slot) { return fitted(row, slot); });
+        model_.fitted_share = std::clamp(model_.fitted_share + std::clamp(change, -0.01, 0.01),
+                                         -max_factor, max_factor);
+    }
+
+    [[nodiscard]] double fitted(std::size_t row, std::size_t slot) const {
+        const auto [output, share] = Scorer::output_of(slot, model_.fitted.outputs);
+        return share != 0 ? share * fitted_.sums(row)[output] : 0;
+    }
+
+    void run(std::size_t count, double step, std::uint64_t rows_seen) {
+        descent_.run({order_.data(), count, step, step, rows_seen}, [&](std::size_t first,
+                                                                        std::size_t taken) {
+            for (std::size_t i = 0; i < taken; ++i)
+                std::copy_n(descent_.logits(i), classes_, &logits_[order_[first + i] * classes_]);
+        });
+    }
+
+    void find_shares(std::size_t row, double factor) {
+        for (std::size_t slot = 0; slot < classes_; ++slot)
+            shares_[slot] =
+                biases_[slot] + factor * (logits_[row * classes_ + slot] - biases_[slot]);
+        write_probabilities(shares_.data(), 1, classes_, shares_.data());
+    }
+
+    /// For a factor on `input`, against the curvature of the last few thousand rows.
+    template <class Input>
+    double newton_step(std::size_t row, double& evidence, double least_evidence,
+                       const Input& input) const {
+        const double own = input(truth.class_of_row[row]);
+        double mean = 0;
+        double squares = 0;
+        for (std::size_t slot = 0; slot < classes_; ++slot) {
+            const double gap = input(slot) - own;
+            mean += shares_[slot] * gap;
+            squares += shares_[slot] * gap * gap;
+        }
+        evidence = evidence * 0.9995 + truth.weights[row] * std::max(0.0, squares - mean * mean);
+        return -truth.weights[row] * mean / (evidence + least_evidence);
+    }
+
+    EnsembleState& state_;
+    Predictor& model_;
+    std::size_t classes_;
+    /// A chunk is too short to poll within.
+    Execution threads_;
+    ReadPlan plan_;
+    const Table* table_ = nullptr;
+    RowSpan rows_ = {0, 0};
+    TermAccumulator fitted_;
+    TermAccumulator updates_;
+    ValueRows values_;
+    std::vector<double> biases_;
+    /// These are `[row * classes + slot]`.
+    std::vector<float> offsets_;
+    std::vector<float> logits_;
+    std::vector<float> residuals_;
+    std::vector<double> shares_;
+    RowList order_;
+    Descent descent_;
+    TermUpdater update_terms_;
+    bool needs_rounding_ = false;
+};
+
+} // namespace pydr::detail

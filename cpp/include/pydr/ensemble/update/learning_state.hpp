@@ -1,0 +1,85 @@
+// What a model needs, beside its predictor, to go on learning.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "../train/weights.hpp"
+#include "summaries.hpp"
+
+namespace pydr::detail {
+
+struct ClassHistory {
+    /// The part of the class's bias that its share of the rows accounts for.
+    [[nodiscard]] double log_mass() const { return std::log(mass + 0.1); }
+
+    /// The weight of its rows so far.
+    double mass = 0;
+    /// The part of its bias that its class weight accounts for.
+    double log_weight = 0;
+    /// The rows since it last had one, and the most that it has lately come back after.
+    double absence = 0;
+    double longest_absence = 0;
+};
+
+/// A feature's range, as the newest views see it, and a sample of its numbers since they were
+/// checked.
+struct WatchedRange {
+    Source curve;
+    /// Sorted, so that the features' samples do not make rows.
+    std::vector<double> recent;
+    /// Whether it has had views drawn for it since the fit.
+    bool is_renewed = false;
+};
+
+struct LearningState {
+    /// A larger step would overflow a weight.
+    static constexpr double max_step = 100;
+
+    [[nodiscard]] std::size_t bytes() const {
+        std::size_t total =
+            weights.bytes() + summaries.bytes() + history.size() * sizeof(ClassHistory);
+        for (const WatchedRange& range : ranges)
+            total += sizeof range + range.recent.size() * sizeof(double);
+        for (const auto& squares : effect_squares) total += squares.size() * sizeof(float);
+        return total + (linear_squares.size() + sparse_squares.size()) * sizeof(float);
+    }
+
+    /// Of the large views.
+    Weights weights;
+    double step = 0;
+    /// Of the rows learnt.
+    double mean_weight = 1;
+    /// By slot.
+    std::vector<ClassHistory> history;
+    /// Without frames if the model was saved before there were any.
+    Summaries summaries;
+
+    /// Whether it began with `partial_fit`, and so expects to learn mostly from updates.
+    bool is_stream = false;
+    /// What it had seen when its views were drawn.
+    std::uint64_t designed_rows = 0;
+    std::uint32_t designed_classes = 0;
+
+    /// For each feature, though only numbers use theirs.
+    std::vector<WatchedRange> ranges;
+    std::uint32_t watched_rows = 0;
+    /// How often views have been drawn for numbers that left their range.
+    std::uint32_t renewals = 0;
+
+    /// The squared gradients that each bin, source and place of the update terms has seen.
+    std::vector<std::vector<float>> effect_squares;
+    std::vector<float> linear_squares;
+    std::vector<float> sparse_squares;
+
+    /// The curvatures that recent rows gave the predictor's two factors.
+    double temperature_evidence = 0;
+    double share_evidence = 0;
+    /// Mean losses of rows before they were learnt.
+    double recent_loss = 0;
+    double usual_loss = 0;
+};
+
+} // namespace pydr::detail

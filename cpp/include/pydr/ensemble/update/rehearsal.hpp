@@ -1,0 +1,94 @@
+// Keeps a batch that lacks some classes from crowding them out.
+//
+// Rows drawn from the summaries fill in for those classes. The mix then still differs from the
+// classes' true shares, so while it is learnt each logit is shifted by the log of their ratio. That
+// leaves the model with the odds of all the rows that it has seen.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "../search/lottery.hpp"
+#include "learning_state.hpp"
+
+namespace pydr::detail {
+
+/// Notes which classes a batch has, and says whether it is unlike the rows before: by its own
+/// shares, or because some class has stayed away far longer than it used to.
+inline bool is_lopsided(std::vector<ClassHistory>& history, const std::vector<double>& masses,
+                        std::size_t rows) {
+    double known = 0;
+    double total = 0;
+    for (std::size_t slot = 0; slot < masses.size(); ++slot) {
+        known += history[slot].mass + 0.1;
+        total += masses[slot];
+    }
+    // In rows sorted by time, a class can well be away for this long.
+    constexpr double longest_usual_absence = 100;
+    const auto count = static_cast<double>(rows);
+    double divergence = 0;
+    double overdue = 0;
+    for (std::size_t slot = 0; slot < masses.size(); ++slot) {
+        ClassHistory& own = history[slot];
+        const double share = (own.mass + 0.1) / known;
+        if (masses[slot] > 0) {
+            divergence += masses[slot] / total * std::log(masses[slot] / total / share);
+            own.longest_absence =
+                std::max(own.longest_absence * 0.99,
+                         std::min(std::exchange(own.absence, 0), longest_usual_absence));
+        } else if ((own.absence += count) > 6 / share + 2 * own.longest_absence) {
+            overdue += share;
+        }
+    }
+    // The shares of a young model are themselves a sample.
+    const double evidence = divergence * count * known / (known + total);
+    return overdue > 0.1 ||
+           (evidence > 8 + static_cast<double>(masses.size()) && divergence > 0.02);
+}
+
+class Rehearsal {
+public:
+    /// The history includes the batch, which has `masses`.
+    Rehearsal(const LearningState& learner, const std::vector<double>& masses, std::size_t rows)
+        : odds(masses.size()), shifts(masses.size()) {
+        double total = 0;
+        double known = 0;
+        double largest_part = 0;
+        double newest = 0;
+        for (std::size_t slot = 0; slot < masses.size(); ++slot) {
+            total += masses[slot];
+            known += learner.history[slot].mass + 0.1;
+            largest_part = std::max(largest_part, masses[slot]);
+            newest = std::max(newest, masses[slot] / (learner.history[slot].mass + 0.1));
+        }
+        // Every other class is filled up towards the batch's largest.
+        std::vector<double> wants(masses.size());
+        double wanted = 0;
+        for (std::size_t slot = 0; slot < masses.size(); ++slot) {
+            if (!learner.summaries.clusters[slot].empty())
+                wanted += wants[slot] = (largest_part - masses[slot]) / total;
+        }
+        drawn_per_row = std::min(
+            wanted, std::max(TUNE(DRAWN, 3), TUNE(DRAWN1, 24) / static_cast<double>(rows)));
+        for (std::size_t slot = 0; slot < masses.size(); ++slot) {
+            const double drawn = wanted > 0 ? wants[slot] * drawn_per_row / wanted : 0;
+            const double mixed = masses[slot] / total + drawn + 1e-4;
+            shifts[slot] = std::log(mixed * known / (learner.history[slot].mass + 0.1));
+            odds[slot] = drawn / mixed;
+        }
+        // A class that is mostly new has all to learn, and one pass would not do.
+        passes = newest > 0.2 ? TUNE(NEWPASS, 4) : 1;
+        classes = Lottery(std::move(wants));
+    }
+
+    double drawn_per_row = 0;
+    int passes = 1;
+    Lottery classes{{}};
+    /// For each slot, the share of its rows in the mix that are drawn.
+    std::vector<double> odds;
+    std::vector<double> shifts;
+};
+
+} // namespace pydr::detail

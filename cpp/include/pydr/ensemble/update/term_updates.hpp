@@ -1,0 +1,217 @@
+// Teaches the update terms by AdaGrad: an effect for each category, a line in each number, and one
+// in each column of a sparse table.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "../state.hpp"
+
+namespace pydr::detail {
+
+/// The squared gradients that a weight starts with, if so many rows have shaped what it adds to.
+inline float first_squares(double rows) { return static_cast<float>(1 + 0.15 * rows); }
+
+/// Weights of `from` floats each, padded to `to`.
+inline std::vector<float> widened(const std::vector<float>& weights, std::size_t from,
+                                  std::size_t to) {
+    std::vector<float> wider(from == 0 ? 0 : weights.size() / from * to);
+    for (std::size_t i = 0; i * from < weights.size(); ++i)
+        std::copy_n(&weights[i * from], from, &wider[i * to]);
+    return wider;
+}
+
+/// Gives the update terms an output for each class, and makes them if there are none.
+inline void open_update_terms(EnsembleState& state) {
+    Predictor& model = state.predictor;
+    LearningState& learner = *state.learner;
+    Terms next;
+    next.outputs = std::max<std::size_t>(model.classes(), 2);
+    const Terms& old = model.updates;
+    if (next.width() == old.width()) {
+        model.updates.outputs = next.outputs;
+    } else if (old.outputs > 0) {
+        for (const Effect& effect : old.effects)
+            next.effects.push_back(
+                {effect.feature, widened(effect.weights, old.width(), next.width())});
+        next.linear = {old.linear.sources, widened(old.linear.weights, old.width(), next.width())};
+        next.sparse = {old.sparse.places, old.sparse.units,
+                       widened(old.sparse.weights, old.width(), next.width())};
+        model.updates = std::move(next);
+    } else {
+        std::vector<std::vector<float>> effect_squares;
+        for (std::uint32_t i = 0; i < model.encoder.features.size(); ++i) {
+            const Feature& feature = model.encoder.features[i];
+            if (!feature.has_levels()) {
+                next.linear.sources.push_back(learner.summaries.frames[i].source(i));
+                continue;
+            }
+            next.effects.push_back({i, std::vector<float>(next.width())});
+            effect_squares.push_back({1});
+        }
+        next.linear.weights.resize(next.linear.sources.size() * next.width());
+        std::vector<float> linear_squares(
+            next.linear.sources.size(), 10 * first_squares(static_cast<double>(state.total_rows)));
+        if (model.encoder.features.size() < state.features())
+            next.sparse.places.resize(state.features());
+        ReadPlan plan = model.full_plan();
+        learner.effect_squares = std::move(effect_squares);
+        learner.linear_squares = std::move(linear_squares);
+        model.plan = std::move(plan);
+        model.updates = std::move(next);
+    }
+}
+
+/// Gives places to more weights. Nothing changes if memory runs out.
+template <class Squares>
+void grow_places(std::vector<float>& weights, std::vector<float>& squares, std::size_t count,
+                 std::size_t width, const Squares& first) {
+    if (count <= squares.size()) return;
+    if (count > squares.capacity() || count * width > weights.capacity()) {
+        weights.reserve((count + count / 2) * width);
+        squares.reserve(count + count / 2);
+    }
+    weights.resize(count * width);
+    while (squares.size() < count) squares.push_back(first(squares.size()));
+}
+
+inline void cover_levels(EnsembleState& state) {
+    Terms& terms = state.predictor.updates;
+    for (std::size_t i = 0; i < terms.effects.size(); ++i) {
+        const LevelTable& levels =
+            state.predictor.encoder.features[terms.effects[i].feature].levels;
+        grow_places(terms.effects[i].weights, state.learner->effect_squares[i], levels.count(),
+                    terms.width(), [&](std::size_t level) {
+                        return first_squares(
+                            std::min<double>(levels.rows(static_cast<Bin>(level)),
+                                             static_cast<double>(state.total_rows)));
+                    });
+    }
+}
+
+inline void add_sparse_column(EnsembleState& state, std::size_t column, double unit) {
+    SparseTerm& sparse = state.predictor.updates.sparse;
+    if (sparse.units.size() == sparse.units.capacity())
+        sparse.units.reserve(2 * sparse.units.size() + 64);
+    grow_places(sparse.weights, state.learner->sparse_squares, sparse.units.size() + 1,
+                state.predictor.updates.width(), [](std::size_t) { return 0.1F; });
+    sparse.units.push_back(unit);
+    sparse.places[column] = static_cast<std::uint32_t>(sparse.units.size());
+}
+
+/// Takes up the rows' new levels and sparse columns, which start with no weights.
+inline void admit(EnsembleState& state, const Table& table, RowSpan rows) {
+    Predictor& model = state.predictor;
+    for (Feature& feature : model.encoder.features) {
+        if (feature.reading != Reading::level) continue;
+        CellTexts cells(table.column(feature.column));
+        LevelTable& levels = feature.levels;
+        for (std::size_t i = 0; i < rows.count; ++i) {
+            const auto cell = cells[rows[i]];
+            const LevelKey key = key_of_text(cell);
+            // A column whose levels never come back holds ids.
+            const bool holds_ids = levels.count() > 20'000 &&
+                                   levels.total_rows() < levels.count() + levels.count() / 1000;
+            if (!holds_ids || levels.find(key) != 0) levels.add(key, 1, cell);
+        }
+    }
+    cover_levels(state);
+    const SparseTerm& fitted = model.fitted.sparse;
+    const SparseTerm& sparse = model.updates.sparse;
+    for (std::size_t i = 0; !sparse.empty() && i < rows.count; ++i) {
+        table.for_each_entry(rows[i], [&](std::size_t column, double value) {
+            if (sparse.places[column] != 0 ||
+                !(std::abs(value) > 1e-100 && std::abs(value) < 1e100))
+                return;
+            const bool is_known = !fitted.empty() && fitted.places[column] != 0;
+            add_sparse_column(state, column,
+                              is_known ? fitted.units[fitted.places[column] - 1]
+                                       : 0.5 / std::abs(value));
+        });
+    }
+}
+
+/// One step for each weight, on the sum of some rows' gradients.
+class TermUpdater {
+public:
+    explicit TermUpdater(EnsembleState& state)
+        : terms_(state.predictor.updates), learner_(*state.learner), width_(terms_.width()) {}
+
+    /// `residuals` is `[row * width + slot]`. The block's first rows are `rows` of the table.
+    void operator()(const Table& table, RowSpan rows, const FeatureBlock& features,
+                    const TermAccumulator& inputs, const float* residuals, double pace) {
+        const auto rate = [&](double usual) { return static_cast<float>(usual * pace); };
+        for (std::size_t i = 0; i < terms_.effects.size(); ++i) {
+            const Bin* levels = features.bins(terms_.effects[i].feature);
+            for (std::uint32_t row = 0; row < features.rows(); ++row) {
+                if (levels[row] != 0) entries_.push_back({levels[row], row, 1});
+            }
+            step_entries(residuals, terms_.effects[i].weights.data(),
+                         learner_.effect_squares[i].data(), rate(TUNE(ERATE, 0.5)));
+        }
+        for (std::uint32_t row = 0; !terms_.sparse.empty() && row < rows.count; ++row) {
+            terms_.sparse.for_each_input(
+                table, rows[row], [&](std::size_t, std::size_t place, float input) {
+                    entries_.push_back({static_cast<std::uint32_t>(place), row, input});
+                });
+        }
+        step_entries(residuals, terms_.sparse.weights.data(), learner_.sparse_squares.data(),
+                     rate(TUNE(SRATE, 0.5)));
+
+        const std::size_t lines = terms_.linear.sources.size();
+        if (lines == 0) return;
+        slopes_.assign(lines * width_, 0);
+        arithmetic().add_product({inputs.linear_inputs(0), inputs.linear_stride(), 1, residuals,
+                                  width_, slopes_.data(), width_, lines, features.rows(), width_});
+        for (std::size_t i = 0; i < lines; ++i)
+            step(&slopes_[i * width_], &terms_.linear.weights[i * width_],
+                 learner_.linear_squares[i], rate(TUNE(LRATE, 0.5)));
+    }
+
+private:
+    struct Entry {
+        std::uint32_t place;
+        std::uint32_t row;
+        float input;
+    };
+
+    void step(const float* slopes, float* weights, float& squares, float rate) const {
+        for (std::size_t i = 0; i < terms_.outputs; ++i) squares += slopes[i] * slopes[i];
+        squares = std::min(squares, max_squares);
+        const float factor = rate / std::sqrt(squares);
+        for (std::size_t i = 0; i < terms_.outputs; ++i)
+            weights[i] =
+                std::clamp(weights[i] + factor * slopes[i], -max_term_weight, max_term_weight);
+    }
+
+    void step_entries(const float* residuals, float* weights, float* squares, float rate) {
+        std::sort(entries_.begin(), entries_.end(), [](Entry a, Entry b) {
+            return std::pair(a.place, a.row) < std::pair(b.place, b.row);
+        });
+        for (auto next = entries_.begin(); next != entries_.end();) {
+            const std::size_t place = next->place;
+            slopes_.assign(width_, 0);
+            for (; next != entries_.end() && next->place == place; ++next) {
+                for (std::size_t i = 0; i < terms_.outputs; ++i)
+                    slopes_[i] += next->input * residuals[next->row * width_ + i];
+            }
+            step(slopes_.data(), weights + place * width_, squares[place], rate);
+        }
+        entries_.clear();
+    }
+
+    /// A weight must never stop learning altogether.
+    static constexpr float max_squares = 1e6;
+
+    Terms& terms_;
+    LearningState& learner_;
+    std::size_t width_;
+    std::vector<Entry> entries_;
+    std::vector<float> slopes_;
+};
+
+} // namespace pydr::detail
