@@ -1,9 +1,7 @@
 """Keeps a data frame's columns from being read in another order than they were learnt in."""
 
+from collections.abc import Iterable
 from typing import Any
-
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import validate_data
 
 from pydr import _core
 
@@ -12,6 +10,10 @@ def describe(X: Any) -> _core.Description:
     description = _core.Description()
     if not hasattr(X, "columns"):
         return description
+    # Imported late, so that `pydr predict` starts without scikit-learn.
+    from sklearn.base import BaseEstimator
+    from sklearn.utils.validation import validate_data
+
     probe = BaseEstimator()
     validate_data(probe, X, skip_check_array=True)
     if hasattr(probe, "feature_names_in_"):
@@ -38,8 +40,17 @@ def check_order(X: Any, description: _core.Description) -> None:
 
 
 def listed(X: Any) -> list[Any]:
+    labels = X.column_names if hasattr(type(X), "column_names") else X.columns
     # Iterating over a pandas index takes ten times as long.
-    return X.columns.tolist() if hasattr(X.columns, "tolist") else list(X.columns)
+    return labels.tolist() if hasattr(labels, "tolist") else list(labels)
+
+
+def pandas_arrays(frame: Any) -> Iterable[Any]:
+    """Each column's array. The public way makes a Series of each, which takes 20 times as long."""
+    if hasattr(type(frame), "_iter_column_arrays"):
+        arrays: Iterable[Any] = frame._iter_column_arrays()
+        return arrays
+    return (column.array for _, column in frame.items())
 
 
 def _labels(X: Any) -> list[str]:

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 _Array: TypeAlias = NDArray[Any]
 _Rows: TypeAlias = _Array | tuple[_Array, ...]
+# The forms are in pydr/_table.py.
+_Table: TypeAlias = _Array | list[Any] | tuple[Any, ...]
 _Path: TypeAlias = str | os.PathLike[str]
 
 max_features: int
@@ -105,8 +107,16 @@ class ClassWeights:
 
 class EnsembleOptions:
     def __init__(
-        self, views: int, view_size: int, seed: int, class_weights: ClassWeights, /
+        self,
+        views: int,
+        view_size: int,
+        seed: int,
+        class_weights: ClassWeights,
+        categorical: list[int],
+        /,
     ) -> None: ...
+    @property
+    def categorical(self) -> list[int]: ...
     @property
     def views(self) -> int: ...
     @property
@@ -119,6 +129,7 @@ class EnsembleOptions:
 _Progress: TypeAlias = Callable[[float], None] | None
 _Round: TypeAlias = tuple[float, float, float, float, bool, bool]
 
+def level_texts(column: Any, /) -> list[str | None]: ...
 def sample_rows(features: int, /) -> int: ...
 def plan_rounds(rows: int, sampled: int, parts: int, /) -> list[_Round]: ...
 
@@ -128,7 +139,7 @@ class Ensemble(Model):
     def set_class_weights(self, weights: ClassWeights, /) -> None: ...
     def fit(
         self,
-        rows: _Rows,
+        rows: _Table,
         targets: Targets,
         weights: _Array | None,
         threads: int,
@@ -137,24 +148,29 @@ class Ensemble(Model):
     ) -> None: ...
     def partial_fit(
         self,
-        rows: _Rows,
+        rows: _Table,
         targets: Targets,
         weights: _Array | None,
         threads: int,
         progress: _Progress,
         /,
     ) -> None: ...
-    def decision_function(self, rows: _Rows, threads: int, /) -> _Array: ...
+    def decision_function(self, rows: _Table, threads: int, /) -> _Array: ...
     def explain(
-        self, rows: _Rows, threads: int, /
-    ) -> tuple[tuple[Classes, _Array], _Array, _Array, _Array]: ...
+        self, rows: _Table, threads: int, /
+    ) -> tuple[tuple[Classes, _Array], _Array, _Array, _Array | list[dict[int, float]]]: ...
+    def predict(self, rows: _Table, threads: int, /) -> tuple[Classes, _Array]: ...
+    def predict_proba(self, rows: _Table, threads: int, /) -> _Array: ...
+    def kinds(self) -> list[str]: ...
+    def levels(self, column: int, /) -> list[tuple[str | None, int]]: ...
+    def knows(self, column: int, cells: Any, /) -> _Array: ...
     def importances(self) -> list[float]: ...
     def views(self) -> int: ...
     def view_size(self) -> int: ...
     def sets(self) -> list[int]: ...
     def begin_rounds(
         self,
-        rows: _Rows,
+        rows: _Table,
         targets: Targets,
         weights: _Array | None,
         class_rows: list[int],
@@ -164,7 +180,7 @@ class Ensemble(Model):
     ) -> None: ...
     def learn_round(
         self,
-        rows: _Rows,
+        rows: _Table,
         targets: Targets,
         weights: _Array | None,
         round: _Round,

@@ -2,6 +2,7 @@
 
 import functools
 import numbers
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, Generic, Self, TypeVar
@@ -14,10 +15,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from pydr import _columns, _core
-from pydr._labels import as_targets, label_array, warn_of_continuous
-from pydr._rows import Array, Rows, as_rows, is_plain
+from pydr._labels import as_targets, label_array, single_target, warn_of_continuous
+from pydr._rows import Array, as_rows, is_plain
+from pydr._table import Columns, width
 
 Model = TypeVar("Model", bound="_core.Model")
+_BEGINNING = threading.Lock()
 
 
 @functools.cache
@@ -28,6 +31,7 @@ def _usable_cpus(_allowed: int) -> int:
 
 class Estimator(ClassifierMixin, BaseEstimator, Generic[Model]):
     n_jobs: int | None
+    n_features_in_: int
     _model: Model
 
     def predict(self, X: Any) -> Array:
@@ -118,32 +122,45 @@ class Estimator(ClassifierMixin, BaseEstimator, Generic[Model]):
             raise ValueError(f"n_jobs is {jobs!r}. Use None, a number of threads, or -1 for all.")
         return int(jobs if jobs > 0 else max(1, _usable_cpus(_core.available_cpus()) + 1 + jobs))
 
-    def _rows(self, X: Any) -> Rows:
+    def _rows(self, X: Any) -> Any:
         """X, checked against the fitted columns."""
         names = self.__dict__.get("feature_names_in_")
-        features = self._model.features
+        features = self.n_features_in_
         # scikit-learn's validation costs far more than a prediction.
         if names is None and is_plain(X) and X.shape[1] == features:
-            plain: Array = X
-            return plain
+            return X
+        if isinstance(X, Columns):
+            return X
         if not hasattr(X, "columns"):
-            X = as_rows(X, self)
-        elif names is not None and _columns.listed(X) == names.tolist():
-            return as_rows(X, self)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        if hasattr(X, "columns"):
+            rows = self._convert(X)
+            if names is not None or width(rows) != features:
+                validate_data(self, X, reset=False, skip_check_array=True)
+            return rows
+        if names is None or _columns.listed(X) != names.tolist():
+            validate_data(self, X, reset=False, skip_check_array=True)
             _columns.check_order(X, self._model.description())
+        return self._convert(X)
+
+    def _convert(self, X: Any) -> Any:
+        """X as the fitted model takes it."""
         return as_rows(X, self)
 
+    def _convert_first(self, X: Any) -> Any:
+        """X as a new model takes it."""
+        return as_rows(X, self, min_rows=1)
+
     def _targets(self, y: Any, classes: Any = None) -> _core.Targets:
-        return as_targets(y, self._model.classes().type, classes)
+        known_type = self._model.classes().type
+        if classes is None and (single := single_target(y, known_type)) is not None:
+            return single
+        return as_targets(y, known_type, classes)
 
     def _learn_anew(
-        self, X: Any, y: Any, classes: Any, learn: Callable[[Rows, _core.Targets], Model]
+        self, X: Any, y: Any, classes: Any, learn: Callable[[Any, _core.Targets], Model]
     ) -> Model:
         """A model built apart from this estimator, so that a failure changes nothing."""
         description = _columns.describe(X)
-        rows = as_rows(X, self, min_rows=1)
+        rows = self._convert_first(X)
         targets = as_targets(y, classes=classes)
         warn_of_continuous(targets)
         model = learn(rows, targets)
@@ -152,9 +169,10 @@ class Estimator(ClassifierMixin, BaseEstimator, Generic[Model]):
 
     def _begin_stream(self, model: Model) -> bool:
         """Takes the model of a first batch. False if another thread's batch came first."""
-        if self.__dict__.setdefault("_model", model) is not model:
-            return False
-        self._adopt(model)
+        with _BEGINNING:
+            if "_model" in self.__dict__:
+                return False
+            self._adopt(model)
         return True
 
     def _adopt(self, model: Model) -> Self:

@@ -13,6 +13,7 @@ from pydr._rows import Array
 _TYPES: dict[str, np.dtype[Any]] = {
     np.dtype(code).name: np.dtype(code) for code in np.typecodes["AllInteger"] + "?efdgUO"
 }
+_SCALARS = (int, str, float, np.generic)
 _NAMES = {dtype: name for name, dtype in _TYPES.items()}
 
 
@@ -31,6 +32,22 @@ def as_targets(y: Any, known_type: str = "", classes: Any = None) -> _core.Targe
     if classes is not None:
         targets.declared = as_targets(classes).labels
     return targets
+
+
+def single_target(y: Any, known_type: str) -> _core.Targets | None:
+    """For streams of single rows: None unless y has one label. The result is shared."""
+    if type(y) is np.ndarray and y.shape == (1,):
+        label, dtype = y.item(), y.dtype
+    elif type(y) is list and len(y) == 1:
+        label, dtype = y[0], None
+    else:
+        return None
+    return _single_target(label, dtype, known_type) if isinstance(label, _SCALARS) else None
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _single_target(label: Any, dtype: Any, known_type: str) -> _core.Targets:
+    return as_targets([label] if dtype is None else np.array([label], dtype), known_type)
 
 
 def common_type(known: str, new: str) -> str:

@@ -9,7 +9,8 @@ from sklearn.utils import Tags
 from pydr import _core
 from pydr._estimator import Estimator
 from pydr._labels import as_targets, common_type, label_array
-from pydr._rows import Array, Rows, width
+from pydr._rows import Array, Rows
+from pydr._table import width
 from pydr.inspection import classifier as inspection
 
 WEIGHTINGS = ("presence", "count", "frequency", "exclusive")

@@ -1,24 +1,27 @@
-"""The classifier for any numeric table."""
+"""The classifier for any table."""
 
-import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
+from sklearn.utils import Tags
 
-from pydr import _core
+from pydr import _core, _progress
 from pydr._estimator import Estimator
+from pydr._frames import as_table
 from pydr._labels import as_targets
 from pydr._parameters import (
     as_class_weights,
+    as_positions,
     as_row_weights,
     as_seed,
     as_size,
     check_weighted_labels,
 )
-from pydr._rows import Array, Rows, width
+from pydr._rows import Array
 from pydr._schedule import Round
+from pydr._table import CATEGORY, NUMBER, Table, special_kinds, width
 from pydr.inspection import ensemble as inspection
 
 Size = int | Literal["auto"]
@@ -27,7 +30,8 @@ Size = int | Literal["auto"]
 class DREnsembleClassifier(Estimator[_core.Ensemble]):
     """Many small views of a row, each encoded by the thesis's method, with learned weights.
 
-    It needs no tuning and no preprocessing: columns may have any scale, NaN and infinities.
+    It needs no tuning and no preprocessing: columns may hold numbers of any scale, categories or
+    dates, with missing values, and rows may be sparse.
 
     Parameters
     ----------
@@ -42,6 +46,10 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         One seed gives one model.
     n_jobs : int or None, default=None
         Threads. None is one, and -1 all that the process may use. Results do not depend on it.
+    categorical_features : list or "auto", default="auto"
+        "auto" takes text and category columns. A list of names or positions adds number-coded ones.
+    verbose : bool, default=False
+        Shows a fit's share done and its time left.
 
     Examples
     --------
@@ -52,6 +60,9 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
     True
     """
 
+    #: Of the fitted columns that are not numbers.
+    _kinds: Mapping[int, str]
+
     def __init__(
         self,
         n_views: Size = "auto",
@@ -59,20 +70,26 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
+        categorical_features: Iterable[int | str] | Literal["auto"] = "auto",
+        verbose: bool = False,
     ) -> None:
         self.n_views = n_views
         self.view_size = view_size
         self.class_weight = class_weight
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.categorical_features = categorical_features
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learns these rows in place of all before. A row of weight 0 is left out."""
 
-        def learn(rows: Rows, targets: _core.Targets) -> _core.Ensemble:
-            model = self._new_model(rows)
+        def learn(rows: Table, targets: _core.Targets) -> _core.Ensemble:
+            model = self._new_model(X, rows)
             check_weighted_labels(model.options().class_weights, targets)
-            model.fit(rows, targets, as_row_weights(sample_weight, targets), self._threads(), None)
+            weights = as_row_weights(sample_weight, targets)
+            with _progress.shown(self.verbose) as progress:
+                model.fit(rows, targets, weights, self._threads(), progress)
             return model
 
         return self._adopt(self._learn_anew(X, y, None, learn))
@@ -83,22 +100,17 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         The first batch fixes the scaling and the views, so it should be a fair sample of a few
         thousand rows. `classes` lists some classes in advance.
         """
-
-        def learn(
-            model: _core.Ensemble | None, rows: Rows, targets: _core.Targets
-        ) -> _core.Ensemble:
-            model = model or self._new_model(rows)
-            weights = as_row_weights(sample_weight, targets)
-            model.partial_fit(rows, targets, weights, self._threads(), None)
-            return model
-
-        if self.__sklearn_is_fitted__() or not self._begin_stream(
-            self._learn_anew(X, y, classes, functools.partial(learn, None))
-        ):
+        if "_model" in self.__dict__ or not self._learn_first_batch(X, y, classes, sample_weight):
             rows, targets = self._rows(X), self._targets(y, classes)
-            self._model.set_class_weights(self._class_weights())
-            learn(self._model, rows, targets)
+            weights = as_row_weights(sample_weight, targets)
+            self._model.set_class_weights(as_class_weights(self.class_weight))
+            self._model.partial_fit(rows, targets, weights, self._threads(), None)
         return self
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """The logarithms of `predict_proba`, all finite."""
+        logarithms: Array = np.log(self.predict_proba(X))
+        return logarithms
 
     def decision_function(self, X: Any) -> Array:
         """Each class's logit less their mean; with two classes, the second's log odds."""
@@ -138,27 +150,69 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         """The sets that have weights at each level, over all views."""
         return np.array(self._fitted().sets(), dtype=np.int64)
 
+    @property
+    def feature_kinds_(self) -> list[str]:
+        """What it takes each column for: "number", "category" or "date"."""
+        return self._fitted().kinds()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.categorical = True
+        return tags
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle lacks the parameters that came after it.
+        super().__setstate__(DREnsembleClassifier().get_params() | state)
+        if "_model" in state:
+            self._kinds = special_kinds(self._model)
+
     @classmethod
     def _of(cls, model: _core.Ensemble) -> Self:
         options = model.options()
-        weights = options.class_weights
+        weights, description = options.class_weights, model.description()
+        categorical: list[Any] = options.categorical
+        if description.names_are_text and (names := description.feature_names):
+            categorical = [names[position] for position in categorical]
         return cls(
             options.views or "auto",
             options.view_size or "auto",
             "balanced" if weights.balanced else weights.by_label or None,
             options.seed,
+            categorical_features=categorical or "auto",
         )._adopt(model)
+
+    def _adopt(self, model: _core.Ensemble) -> Self:
+        self._kinds = special_kinds(model)
+        return super()._adopt(model)
+
+    def _convert(self, X: Any) -> Table:
+        return as_table(X, self._kinds, NUMBER, self)
+
+    def _convert_first(self, X: Any) -> Table:
+        kinds = dict.fromkeys(as_positions(self.categorical_features, X), CATEGORY)
+        return as_table(X, kinds, None, self, min_rows=1)
+
+    def _learn_first_batch(self, X: Any, y: Any, classes: Any, sample_weight: Any) -> bool:
+        def learn(rows: Table, targets: _core.Targets) -> _core.Ensemble:
+            model = self._new_model(X, rows)
+            weights = as_row_weights(sample_weight, targets)
+            with _progress.shown(self.verbose) as progress:
+                model.partial_fit(rows, targets, weights, self._threads(), progress)
+            return model
+
+        return self._begin_stream(self._learn_anew(X, y, classes, learn))
 
     # Fitting in rounds, as pydr::Ensemble describes it, for Dask and for files past memory.
 
     def _begin_rounds(
         self, X: Any, y: Any, classes: Any, class_counts: Any, sample_weight: Any = None
     ) -> Self:
-        def begin(rows: Rows, targets: _core.Targets) -> _core.Ensemble:
-            model = self._new_model(rows)
+        def begin(rows: Table, targets: _core.Targets) -> _core.Ensemble:
+            model = self._new_model(X, rows)
             counts = np.asarray(class_counts)[np.argsort(classes)].tolist()
             weights = as_row_weights(sample_weight, targets)
-            model.begin_rounds(rows, targets, weights, counts, self._threads(), None)
+            with _progress.shown(self.verbose) as progress:
+                model.begin_rounds(rows, targets, weights, counts, self._threads(), progress)
             return model
 
         return self._adopt(self._learn_anew(X, y, classes, begin))
@@ -175,10 +229,11 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         self._fitted().average(other._fitted(), share, self._threads())
         return self
 
-    def _new_model(self, rows: Rows) -> _core.Ensemble:
+    def _new_model(self, X: Any, rows: Table) -> _core.Ensemble:
         views, size = as_size("n_views", self.n_views), as_size("view_size", self.view_size)
         seed = as_seed(self.random_state)
-        options = _core.EnsembleOptions(views, size, seed, self._class_weights())
+        categorical = as_positions(self.categorical_features, X)
+        options = _core.EnsembleOptions(views, size, seed, self._class_weights(), categorical)
         return _core.Ensemble(width(rows), options)
 
     def _class_weights(self) -> _core.ClassWeights:

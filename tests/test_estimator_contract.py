@@ -21,7 +21,8 @@ estimators = pytest.mark.parametrize("estimator", [DRClassifier, DREnsembleClass
 def expected_failures(estimator):
     reason = "One step for a row of weight 2 is not two steps, as with any learner by SGD."
     learns_by_steps = isinstance(estimator, DREnsembleClassifier)
-    return {"check_sample_weight_equivalence_on_dense_data": reason} if learns_by_steps else {}
+    checks = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
+    return dict.fromkeys(checks, reason) if learns_by_steps else {}
 
 
 @parametrize_with_checks(

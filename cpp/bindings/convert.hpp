@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "gil.hpp"
+#include "table.hpp"
 
 namespace pydr::python {
 
@@ -24,6 +25,7 @@ namespace py = pybind11;
 
 void bind_classifier(py::module_& module);
 void bind_ensemble(py::module_& module);
+void bind_table(py::module_& module);
 void bind_series(py::module_& module);
 void bind_encoding(py::module_& module);
 
@@ -134,7 +136,7 @@ inline py::array to_python(Scores scores) {
 template <class Model, class Result, class AnyRows>
 auto query(Result (Model::*method)(const AnyRows&, const Execution&) const) {
     return [method](const Model& model, const py::handle& array, std::size_t threads) {
-        const Rows rows(array);
+        const std::conditional_t<std::is_same_v<AnyRows, Table>, TableView, Rows> rows(array);
         return to_python(released(threads, [&](const Execution& execution) {
             return (model.*method)(*rows, execution);
         }));

@@ -12,7 +12,7 @@ using RowWeights = std::optional<py::array_t<double, py::array::c_style>>;
 template <class Learn>
 void with_weighted_rows(const py::handle& array, const RowWeights& weights, std::size_t threads,
                         const py::handle& progress, const Learn& learn) {
-    const Rows rows(array);
+    const TableView rows(array);
     if (weights && static_cast<std::size_t>(weights->size()) != rows->rows()) {
         detail::fail("Found ", weights->size(), " sample weights for ", rows->rows(),
                      " rows. Pass one for each row.");
@@ -40,11 +40,13 @@ void bind_options(py::module_& module) {
         .def_readonly("balanced", &ClassWeights::balanced)
         .def_readonly("by_label", &ClassWeights::by_label);
     py::class_<EnsembleOptions>(module, "EnsembleOptions")
-        .def(py::init<std::size_t, std::size_t, std::uint64_t, ClassWeights>())
+        .def(py::init<std::size_t, std::size_t, std::uint64_t, ClassWeights,
+                      std::vector<std::size_t>>())
         .def_readonly("views", &EnsembleOptions::views)
         .def_readonly("view_size", &EnsembleOptions::view_size)
         .def_readonly("seed", &EnsembleOptions::seed)
-        .def_readonly("class_weights", &EnsembleOptions::class_weights);
+        .def_readonly("class_weights", &EnsembleOptions::class_weights)
+        .def_readonly("categorical", &EnsembleOptions::categorical);
 }
 
 void bind_rounds(py::module_& module, py::class_<Ensemble>& ensemble) {
@@ -88,6 +90,37 @@ void bind_rounds(py::module_& module, py::class_<Ensemble>& ensemble) {
              });
 }
 
+void bind_schema(py::class_<Ensemble>& ensemble) {
+    ensemble
+        .def("kinds",
+             [](const Ensemble& self) {
+                 const py::str names[] = {to_string(Kind::number), to_string(Kind::category),
+                                          to_string(Kind::date)};
+                 py::list kinds;
+                 for (const Kind kind : released(1, [&](const Execution&) { return self.kinds(); }))
+                     kinds.append(names[static_cast<std::size_t>(kind)]);
+                 return kinds;
+             })
+        .def(
+            "levels",
+            [](const Ensemble& self, std::size_t column) {
+                std::vector<std::pair<std::optional<std::string>, std::uint64_t>> levels;
+                for (auto& [text, rows] : self.levels(column))
+                    levels.emplace_back(std::move(text), rows);
+                return levels;
+            },
+            Unlocked())
+        .def("knows", [](const Ensemble& self, std::size_t column, const py::handle& cells) {
+            ColumnViews views;
+            const Column viewed = views.view(cells);
+            const auto known =
+                released(1, [&](const Execution&) { return self.knows(column, viewed); });
+            py::array_t<bool> found(static_cast<py::ssize_t>(known.size()));
+            std::copy(known.begin(), known.end(), found.mutable_data());
+            return found;
+        });
+}
+
 } // namespace
 
 void bind_ensemble(py::module_& module) {
@@ -101,7 +134,7 @@ void bind_ensemble(py::module_& module) {
         .def("decision_function", query(&Ensemble::decision_function))
         .def("explain",
              [](const Ensemble& self, const py::handle& array, std::size_t threads) {
-                 const Rows rows(array);
+                 const TableView rows(array);
                  auto found = released(threads, [&](const Execution& execution) {
                      return self.explain(*rows, execution);
                  });
@@ -109,7 +142,10 @@ void bind_ensemble(py::module_& module) {
                      to_python(std::move(found.predictions)),
                      to_array<double>(std::move(found.probabilities), {rows->rows()}),
                      to_array<double>(std::move(found.bases), {rows->rows()}),
-                     to_array<double>(std::move(found.parts), {rows->rows(), rows->features()}));
+                     rows->sparse() != nullptr
+                         ? py::cast(found.sparse_parts)
+                         : to_array<double>(std::move(found.parts),
+                                            {rows->rows(), rows->features()}));
              })
         .def("importances", &Ensemble::importances, Unlocked())
         .def("views", &Ensemble::views, Unlocked())
@@ -120,6 +156,7 @@ void bind_ensemble(py::module_& module) {
             released(threads,
                      [&](const Execution& execution) { self.save(path, execution, predict_only); });
         });
+    bind_schema(ensemble);
     bind_rounds(module, ensemble);
 }
 

@@ -62,6 +62,7 @@ PYBIND11_MODULE(_core, module) {
     bind_errors(module);
     bind_labels(module);
     bind_classifier(module);
+    bind_table(module);
     bind_ensemble(module);
     bind_series(module);
     bind_encoding(module);

@@ -8,9 +8,14 @@ from pydr import _core
 Json: TypeAlias = dict[str, Any]
 
 
-def feature_names(model: "_core.Model") -> list[str]:
+def feature_name(names: Sequence[str], position: int) -> str:
     """Features without names go by scikit-learn's: x0, x1 and so on."""
-    return model.description().feature_names or [f"x{i}" for i in range(model.features)]
+    return names[position] if names else f"x{position}"
+
+
+def feature_names(model: "_core.Model") -> list[str]:
+    names = model.description().feature_names
+    return [feature_name(names, position) for position in range(model.features)]
 
 
 def outline(

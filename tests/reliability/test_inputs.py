@@ -88,13 +88,12 @@ def test_booleans_are_zero_and_one(new, wrap):
     assert_same_answers(new, (X > 50) * 1.0, y, lambda X: wrap(X.astype(bool)))
 
 
-@each_kind
 @pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csc_array])
-def test_sparse_matrices_get_the_usual_error(new, kind):
+def test_the_exact_classifier_gives_sparse_matrices_the_usual_error(kind):
     with pytest.raises(TypeError, match=r"[Ss]parse.*dense data is required"):
-        new().fit(kind(X), y)
+        dr().fit(kind(X), y)
     with pytest.raises(TypeError, match=r"[Ss]parse.*dense data is required"):
-        new().fit(X, y).predict(kind(X))
+        dr().fit(X, y).predict(kind(X))
 
 
 @each_kind
@@ -161,11 +160,10 @@ def last_replaced(values, last):
 @pytest.mark.parametrize(
     ("rows", "labels", "message"),
     [
-        (last_replaced(X, ["word"] * 8), y, "string"),
+        (last_replaced(X, ["word"] * 8), y, "'word'"),
         (last_replaced(X, [1.0] * 7), y, "inhomogeneous"),
         (X + 1j, y, "Complex"),
-        (X.astype("m8[s]"), y, "dates and durations"),
-        (pd.DataFrame(X).astype({7: str}).replace({7: {str(X[-1, 7]): "?"}}), y, "string"),
+        (pd.DataFrame(X).astype({7: str}).replace({7: {str(X[-1, 7]): "x"}}), y, "'x'"),
         (X, last_replaced(y + 7, None), "lacks a class"),
         (X, last_replaced(y + 7, np.inf), "infinity"),
         (X, last_replaced(y + 7, 2**70), "64-bit"),
@@ -182,6 +180,11 @@ def test_bad_input_anywhere_in_a_batch_changes_nothing(new, method, rows, labels
     with pytest.raises(ValueError, match=message):
         getattr(model, method)(rows, labels)
     assert state(model) == before
+
+
+def test_the_exact_classifier_refuses_durations():
+    with pytest.raises(ValueError, match="dates and durations"):
+        dr().fit(X.astype("m8[s]"), y)
 
 
 @pytest.mark.parametrize("dtype", [pl.Date, pl.Datetime("ms"), pl.Duration("us"), pl.Time])

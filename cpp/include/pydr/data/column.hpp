@@ -37,10 +37,21 @@ public:
         : cells_(offsets), count_(count), get_(packed<Offset>), bytes_(bytes), present_(present),
           first_bit_(first_bit) {}
 
+    /// In any other layout: cell i is `Read(*source, i)`.
+    template <auto Read, class Source>
+    static Texts read_by(const Source* source, std::size_t count) {
+        return Texts(source, count, [](const Texts& texts, std::size_t i) -> Cell {
+            return Read(*static_cast<const Source*>(texts.cells_), i);
+        });
+    }
+
     [[nodiscard]] std::size_t size() const { return count_; }
     Cell operator[](std::size_t i) const { return get_(*this, i); }
 
 private:
+    Texts(const void* cells, std::size_t count, Cell (*get)(const Texts&, std::size_t))
+        : cells_(cells), count_(count), get_(get) {}
+
     template <class T>
     static Cell listed(const Texts& texts, std::size_t i) {
         const T& cell = static_cast<const T*>(texts.cells_)[i];

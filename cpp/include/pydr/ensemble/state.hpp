@@ -86,7 +86,8 @@ private:
         if (predictor.encoder.kinds[feature.column] == Kind::date) return table.matrix() != nullptr;
         const auto& texts = feature.levels.texts;
         return texts.empty() || std::any_of(texts.begin(), texts.end(), [](const auto& entry) {
-                   return entry.second.find_first_not_of("0123456789+-.e") == std::string::npos;
+                   return entry.second.find_first_not_of("0123456789+-.e") == std::string::npos &&
+                          entry.second.find_first_of("0123456789") != std::string::npos;
                });
     }
 
