@@ -12,6 +12,7 @@ from bench.measure import (
     operations,
     own,
     preparation,
+    signals,
     space,
     tables,
     thesis,
@@ -23,7 +24,7 @@ from bench.peers import today
 # The longest cases come first, so that the cores finish the untimed ones together.
 GROUPS = (
     *(preparation, thesis, curves, tables, dr, ensemble, cluster),
-    *(space, timegrid, operations, variants, commands),
+    *(space, timegrid, operations, variants, commands, signals),
 )
 OWN_TABLE_GROUPS = (thesis, own)
 

@@ -71,6 +71,6 @@ def describe() -> Json:
         "versions": {
             "pydr": pydr.__version__,
             "Python": platform.python_version(),
-            **_versions([*PEER_PACKAGES, "duckdb", "memray", "psutil"]),
+            **_versions([*PEER_PACKAGES, "aeon", "duckdb", "memray", "psutil"]),
         },
     }

@@ -13,6 +13,7 @@ from bench.render import (
     operations,
     page,
     setup,
+    signals,
     space,
     speed,
     tables,
@@ -28,7 +29,7 @@ __all__ = ["outcome", "show", "write_docs", "write_report"]
 
 SUMMARIES = (
     Section("The thesis's claims", ("time", "space/digits-*"), claims.blocks),
-    Section("Targets", ("dr", "ensemble", "csv", "operations"), verdicts.blocks),
+    Section("Targets", ("dr", "ensemble", "csv", "operations", "signals"), verdicts.blocks),
 )
 DETAILS = (
     Section("Accuracy against time", tuple(speed.RACES), speed.blocks),
@@ -38,6 +39,7 @@ DETAILS = (
     Section("Accuracy by the thesis's protocol", ("thesis",), thesis.blocks),
     Section("Learning curves", ("curves",), curves.blocks),
     Section("Accuracy beside today's peers", ("tables", "series"), tables.blocks),
+    Section("Series beside MiniRocket", ("signals/sets",), signals.blocks),
     Section("Operations", ("operations", "commands"), operations.blocks),
 )
 METHOD = Section("Method", ("*",), setup.blocks)

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from bench import units
+from bench import signal_targets, targets, units
 from bench.case import matches
 from bench.render.blocks import MISSING, Block, Table
 from bench.results import Results
-from bench.targets import TARGETS, Target
+from bench.targets import Target
 
+TARGETS = targets.TARGETS | signal_targets.TARGETS
 MET, MISSED, UNMEASURED = "met", "**missed**", "not measured"
 
 
@@ -25,10 +26,10 @@ def row(results: Results, target: Target) -> list[str]:
 
 def tables(results: Results, names: Sequence[str]) -> Iterator[Table]:
     """The targets that rest on any of the named cases."""
-    for title, targets in TARGETS.items():
+    for title, group in TARGETS.items():
         rows = [
             row(results, target)
-            for target in targets
+            for target in group
             if any(matches(name, *target.cases.split()) for name in names)
         ]
         yield Table(title, ["Measure", "Figure", "Target", "Verdict", "From"], rows, (0, 3, 4))
