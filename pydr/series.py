@@ -31,7 +31,7 @@ class DRSeriesClassifier(Estimator[_core.SeriesClassifier]):
     Parameters
     ----------
     n_views : int or "auto", default="auto"
-        From 1 to 4,096. Time and memory are in proportion to it. "auto" takes 128 for one channel,
+        From 1 to 4,096. Time and memory are in proportion to it. "auto" takes 96 for one channel,
         and 8 more for each further one, up to 1,024.
     class_weight : dict, "balanced" or None, default=None
         How much each label's series count. "balanced" is in inverse proportion to their number.

@@ -79,7 +79,7 @@ def test_cross_validation(series, run):
 
 def test_inspect_explains_and_draws(series, run):
     run("train motifs.ts --method series -o m.pydr")
-    assert "136 sliding views" in run("inspect m.pydr --plot model.png").stdout
+    assert "104 sliding views" in run("inspect m.pydr --plot model.png").stdout
     [expected] = pydr.load("m.pydr").explain(series[0][:1])
     assert json.loads(run("inspect m.pydr --explain motifs.ts --row 1 --json").stdout) == expected
     text = run("inspect m.pydr --explain motifs.ts --row 1 --plot why.svg").stdout

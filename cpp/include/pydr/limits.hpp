@@ -28,7 +28,7 @@ inline constexpr std::size_t min_series_length = 6;
 /// Summed gaps have 31 bits.
 inline constexpr std::size_t max_series_length = 10'000'000;
 inline constexpr std::size_t max_series_classes = 10'000;
-/// About 160 for each view and class. A weight takes two bytes, and sixteen while it is learnt.
+/// About 170 for each view and class. A weight takes two bytes, and sixteen while it is learnt.
 inline constexpr std::uint64_t max_series_weights = std::uint64_t{1} << 28;
 
 } // namespace pydr

@@ -69,18 +69,22 @@ struct OrderTables {
                 for (std::size_t later = channel + 1; later < view_channels; ++later)
                     above[later] += above[later] >= above[channel] ? 1 : 0;
             }
-            for (std::uint16_t& lane : shuffles[order]) lane = 0x8080;
+            for (auto& shuffle : shuffles[order]) {
+                for (std::uint16_t& lane : shuffle) lane = 0x8080;
+            }
             for (std::size_t level = 0; level < view_levels; ++level) {
                 std::uint8_t& set = sets[order][level];
                 for (std::size_t channel = 0; channel < view_channels; ++channel)
                     set |= static_cast<std::uint8_t>(above[channel] <= level ? 1U << channel : 0);
-                shuffles[order][set] = static_cast<std::uint16_t>(0x0100 + 0x0202 * level);
+                shuffles[order][0][set] = static_cast<std::uint16_t>(0x0100 + 0x0202 * level);
+                shuffles[order][1][set] = static_cast<std::uint16_t>(0x0908 + 0x0202 * level);
             }
         }
     }
 
     /// Byte shuffles that move each level's 16 bits to the lane of its set, and clear the others.
-    alignas(64) std::uint16_t shuffles[orders][view_sets] = {};
+    /// They read the first or the second of two positions.
+    alignas(64) std::uint16_t shuffles[orders][2][view_sets] = {};
     std::uint8_t sets[orders][view_levels] = {};
 };
 

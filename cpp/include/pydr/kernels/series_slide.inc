@@ -86,7 +86,8 @@ struct Ranked {
     static constexpr std::size_t capacity = 512;
     /// Each order's number, times the bytes of its shuffle.
     alignas(64) std::uint16_t orders[capacity];
-    alignas(64) std::uint64_t words[capacity];
+    /// Words are read two at a time.
+    alignas(64) std::uint64_t words[capacity + 1];
 };
 
 /// As Ranked has it. Each digit is summed apart, so that the additions overlap.
@@ -139,28 +140,15 @@ inline void rank(const SlideJob& job, const std::int16_t* const (&channels)[view
     }
 }
 
-/// Adds one position's words to the lanes of its sets.
-template <class V>
-[[gnu::always_inline]] inline void add_position(std::size_t order, std::uint64_t words,
-                                                V (&sums)[set_vectors]) {
-    const char* shuffle = reinterpret_cast<const char*>(order_tables.shuffles) + order;
-    const auto spread = Vector<std::uint64_t>{} + words;
+/// Adds the words of the first or the second of two positions to the lanes of its sets.
+template <std::size_t Second, class V>
+[[gnu::always_inline]] inline void
+add_position(const std::uint16_t* orders, const std::uint64_t* words, V (&sums)[set_vectors]) {
+    const char* shuffle =
+        reinterpret_cast<const char*>(order_tables.shuffles[0][Second]) + orders[Second];
 #pragma GCC unroll 4
-    for (std::size_t v = 0; v < set_vectors; ++v) {
-        const V lanes_of_sets = load<V>(shuffle + v * sizeof(V));
-#ifdef __x86_64__
-        if constexpr (sizeof(V) == 64) {
-            sums[v] += bits_as<V>(
-                _mm512_shuffle_epi8(bits_as<__m512i>(spread), bits_as<__m512i>(lanes_of_sets)));
-        } else if constexpr (sizeof(V) == 32) {
-            sums[v] += bits_as<V>(
-                _mm256_shuffle_epi8(bits_as<__m256i>(spread), bits_as<__m256i>(lanes_of_sets)));
-        }
-#elif defined(PYDR_NEON)
-        sums[v] +=
-            bits_as<V>(vqtbl1q_u8(bits_as<uint8x16_t>(spread), bits_as<uint8x16_t>(lanes_of_sets)));
-#endif
-    }
+    for (std::size_t v = 0; v < set_vectors; ++v)
+        sums[v] += bits_as<V>(look_up(words, load<Bytes>(shuffle + v * sizeof(V))));
 }
 
 #ifdef PYDR_NEON
@@ -179,8 +167,8 @@ inline constexpr bool shuffles_bytes = vector_bytes > 16;
         const auto add_pairs = [&](std::size_t count) __attribute__((always_inline)) {
 #pragma GCC unroll 16
             for (std::size_t t = 0; t < count; t += 2) {
-                add_position(orders[t], words[t], sums);
-                add_position(orders[t + 1], words[t + 1], others);
+                add_position<0>(orders + t, words + t, sums);
+                add_position<1>(orders + t, words + t, others);
             }
             orders += count;
             words += count;
@@ -191,7 +179,7 @@ inline constexpr bool shuffles_bytes = vector_bytes > 16;
         for (std::size_t left = count / stretch; left > 0; --left) add_pairs(stretch);
         if ((count % stretch & 4) != 0) add_pairs(4);
         if ((count & 2) != 0) add_pairs(2);
-        if ((count & 1) != 0) add_position(*orders, *words, sums);
+        if ((count & 1) != 0) add_position<0>(orders, words, sums);
 #pragma GCC unroll 4
         for (std::size_t v = 0; v < set_vectors; ++v) sums[v] += others[v];
     } else {

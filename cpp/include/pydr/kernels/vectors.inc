@@ -57,6 +57,7 @@ template <class V, class Factor>
 using Bytes = Vector<std::int8_t>;
 
 /// Each lane's entry of a table of 16 bytes. Every index is below 16.
+/// In the AVX and NEON kernels, an index may also be -128, which gives 0.
 template <class V>
 [[gnu::always_inline]] inline V look_up(const void* table, V index) {
 #ifdef __x86_64__

@@ -77,7 +77,7 @@ public:
         }
     }
 
-    /// As many fixed views as sliding ones.
+    /// Takes the number of sliding views.
     SeriesViews draw(std::size_t count) && {
         for (double& phase : phases_) phase = random_.uniform();
         std::vector<std::uint16_t> turns(views_.inputs.size());
@@ -90,8 +90,9 @@ public:
             SlidingView view = shape(i, count, turns[i % turns.size()]);
             gauge(view, is_among(series_settings::anchored, i, 5));
             views_.sliding.push_back(view);
-            views_.fixed.push_back(fixed_view(i));
         }
+        for (std::size_t i = 0; i < series_settings::fixed_views(count); ++i)
+            views_.fixed.push_back(fixed_view(i));
         return std::move(views_);
     }
 
