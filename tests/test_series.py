@@ -38,6 +38,17 @@ def test_it_finds_a_pattern_wherever_it_lies(classes):
     assert model.summary()["fixed_views"] == 0
 
 
+def test_it_finds_a_short_pattern_in_a_long_series():
+    X, y = motifs(350, length=1500)
+    assert fitted(X[:150], y[:150], n_views="auto").score(X[150:], y[150:]) > 0.93
+
+
+def test_classes_may_differ_only_in_how_channels_move_together():
+    X, y = np.random.default_rng(0).normal(size=(300, 3, 80)), np.arange(300) % 2
+    X[:, 1] = 0.6 * X[:, 1] + 0.8 * X[:, 0] * (2 * y[:, None] - 1)
+    assert fitted(X[:100], y[:100], n_views="auto").score(X[100:], y[100:]) > 0.95
+
+
 def test_a_difference_at_one_place_brings_in_fixed_views():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(700, 40)), np.arange(700) % 2

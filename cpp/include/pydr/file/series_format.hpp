@@ -27,7 +27,7 @@ inline void write_sliding_views(Writer& writer, const SeriesViews& views) {
         writer.fixed(view.spacing);
         for (const std::uint8_t byte : {view.smoothing, view.order, view.windows, view.flips})
             writer.fixed(byte);
-        for (const bool flag : {view.is_elastic, view.is_relative})
+        for (const bool flag : {view.is_elastic, view.is_relative, view.is_paired})
             writer.fixed<std::uint8_t>(flag ? 1 : 0);
         writer.fixed(view.gain);
         writer.fixed(view.inputs);
@@ -55,6 +55,7 @@ inline void read_sliding_views(Reader& reader, std::size_t inputs, SeriesViews& 
         view.flips = reader.within<std::uint8_t>(0, view_sets - 1);
         view.is_elastic = reader.flag();
         view.is_relative = reader.flag();
+        view.is_paired = reader.flag();
         view.gain = reader.within(0.0F, largest_gain);
         for (auto& input : view.inputs)
             input = reader.within<std::uint16_t>(0, static_cast<std::uint16_t>(inputs - 1));

@@ -47,6 +47,8 @@ struct SlidingView {
     bool is_elastic;
     /// Whether it measures a series by its own deviation, and not by that of the training series.
     bool is_relative;
+    /// Whether its channels read two at a time, which shows how two inputs move together.
+    bool is_paired;
     /// The signal's units in one deviation.
     float gain;
     std::array<std::uint16_t, view_channels> inputs;
@@ -104,7 +106,8 @@ struct Placement {
             view.is_elastic ? std::uint64_t{view.spacing} * length / typical_length : view.spacing;
         const std::uint64_t spacing =
             std::clamp(wanted, fixed_one, fixed_one * length / view_levels);
-        for (std::size_t c = 0; c < view_channels; ++c) lags[c] = c * spacing / fixed_one;
+        for (std::size_t c = 0; c < view_channels; ++c)
+            lags[c] = (view.is_paired ? c - c % 2 : c) * spacing / fixed_one;
         constexpr std::uint64_t unit = fixed_one * fixed_one;
         width =
             std::clamp<std::size_t>((spacing * view.smoothing + unit / 2) / unit, 1, widest_box);

@@ -88,7 +88,8 @@ public:
                 random_.shuffle(turns.data(), turns.size());
             }
             SlidingView view = shape(i, count, turns[i % turns.size()]);
-            gauge(view, is_among(series_settings::anchored, i, 5));
+            gauge(view, is_among(series_settings::anchored, i, 5),
+                  is_among(series_settings::coarse, i, 6));
             views_.sliding.push_back(view);
         }
         for (std::size_t i = 0; i < series_settings::fixed_views(count); ++i)
@@ -102,7 +103,7 @@ private:
 
     /// For each trait, an evenly spread sequence, so that few views already have all mixes.
     [[nodiscard]] double spread(std::size_t view, std::size_t trait) const {
-        constexpr double primes[] = {2, 3, 5, 7, 11, 13};
+        constexpr double primes[] = {2, 3, 5, 7, 11, 13, 17};
         const auto step = static_cast<std::uint64_t>(std::sqrt(primes[trait]) * 0x1p32);
         const auto start = static_cast<std::uint64_t>(phases_[trait] * 0x1p32);
         return static_cast<std::uint32_t>(start + view * step) * 0x1p-32;
@@ -141,10 +142,20 @@ private:
         if (is_among(settings::flipped, index, 3))
             view.flips = static_cast<std::uint8_t>(1 + random_.below(view_sets - 2));
         view.inputs.fill(input);
-        for (std::size_t c = 1; c < view_channels && is_among(settings::across_inputs, index, 4);
-             ++c)
-            view.inputs[c] = static_cast<std::uint16_t>(random_.below(views_.inputs.size()));
+        if (views_.inputs.size() > 1 && is_among(settings::across_inputs, index, 4))
+            mix_inputs(view);
         return view;
+    }
+
+    void mix_inputs(SlidingView& view) {
+        const std::size_t inputs = views_.inputs.size();
+        view.is_paired = random_.chance(series_settings::paired);
+        for (std::size_t c = 1; c < view_channels; ++c) {
+            view.inputs[c] = static_cast<std::uint16_t>(
+                view.is_paired && c % 2 == 1
+                    ? (view.inputs[c - 1] + 1 + random_.below(inputs - 1)) % inputs
+                    : random_.below(inputs));
+        }
     }
 
     using Reading = std::array<float, view_channels>;
@@ -167,7 +178,7 @@ private:
         return reading;
     }
 
-    void gauge(SlidingView& view, bool is_anchored) {
+    void gauge(SlidingView& view, bool is_anchored, bool is_coarse) {
         const auto placement_on = [&](const PreparedSeries& series) {
             return Placement(view, series.length(), views_.typical_length);
         };
@@ -187,11 +198,13 @@ private:
                 gaps[i] += (*high - *low) / (view_levels * gauging_positions);
             }
         }
-        const double gain = std::min({series_settings::mean_gap / typical_magnitude(gaps, 0.1),
+        const double mean_gap =
+            is_coarse ? series_settings::coarse_mean_gap : series_settings::mean_gap;
+        const double gain = std::min({mean_gap / typical_magnitude(gaps, 0.1),
                                       largest_signal / 4.0 / typical_magnitude(sizes, 1), 1e12});
         view.gain = static_cast<float>(gain);
-        constexpr auto noise =
-            static_cast<std::int32_t>(series_settings::offset_noise * series_settings::mean_gap);
+        const std::int32_t noise =
+            is_coarse ? series_settings::coarse_offset_noise : series_settings::offset_noise;
         for (std::size_t c = 0; c < view_channels; ++c) {
             view.offsets[c] = static_cast<std::int16_t>(
                 static_cast<std::int32_t>(random_.below(2 * noise + 1)) - noise -
@@ -226,7 +239,7 @@ private:
     SeriesViews views_;
     std::vector<PreparedSeries> prepared_;
     std::vector<std::vector<float>> profiles_;
-    double phases_[6] = {};
+    double phases_[7] = {};
 };
 
 } // namespace pydr::detail

@@ -1,5 +1,6 @@
 // The series classifier's settings. All were chosen by cross-validation on the training series of
-// twenty sets from the UCR and UEA archives, where accuracy is flat around each of them.
+// twenty sets from the UCR and UEA archives, where accuracy is flat around each, and on generated
+// ones.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +29,9 @@ inline constexpr double elastic = 0.5;
 inline constexpr double flipped = 0.25;
 /// Offset so that its channels tie at some position of a training series.
 inline constexpr double anchored = 0.33;
-inline constexpr double across_inputs = 0.3;
+inline constexpr double across_inputs = 0.4;
+/// Of those across inputs.
+inline constexpr double paired = 0.6;
 /// Views take these numbers of windows in turn.
 inline constexpr std::uint8_t windows[] = {1, 2, 3};
 
@@ -36,8 +39,12 @@ inline constexpr std::uint8_t windows[] = {1, 2, 3};
 inline constexpr double widest_span = 0.8;
 /// A signal's gain makes its mean gap this, so gaps are cut off at four times their mean.
 inline constexpr double mean_gap = 16;
-/// Random offsets reach this many mean gaps. With them, counts also tell a pattern's size.
-inline constexpr double offset_noise = 0.6;
+/// Random offsets reach this far. With them, counts also tell a pattern's size.
+inline constexpr std::int32_t offset_noise = 9;
+/// Coarse views have offsets that only rare, large patterns overcome.
+inline constexpr double coarse = 0.15;
+inline constexpr double coarse_mean_gap = 6;
+inline constexpr std::int32_t coarse_offset_noise = 28;
 
 /// A fixed view's units in one deviation of its place.
 inline constexpr double fixed_gain = 20'000;
