@@ -136,10 +136,13 @@ void bind_series(py::module_& module) {
             released(threads, [&](const Execution& execution) { self.save(path, execution); });
         });
     bind_shards(model);
-    module.def("check_series",
-               [](const py::handle& array, std::size_t channels, std::size_t first) {
-                   detail::check_series(*Series(array), channels, first);
-               });
+    module.def(
+        "check_series",
+        [](const py::handle& array, std::size_t channels, std::size_t first, bool to_learn) {
+            detail::check_series(*Series(array), channels,
+                                 to_learn ? min_series_length : min_classified_length, first);
+        },
+        py::arg(), py::arg(), py::arg(), py::arg("to_learn") = false);
 }
 
 } // namespace pydr::python

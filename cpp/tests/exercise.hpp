@@ -82,7 +82,7 @@ inline void exercise(pydr::SeriesClassifier& model) {
     require(pydr::SeriesClassifier::from_bytes(bytes).to_bytes() == bytes,
             "a saved model loads as it was");
     if (model.rows() == 0) return;
-    for (const std::size_t length : {pydr::min_series_length, std::size_t{70}}) {
+    for (const std::size_t length : {pydr::min_classified_length, std::size_t{70}}) {
         std::vector<double> values(model.channels() * length);
         for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * i % 7);
         const pydr::SeriesSet series(values.data(), 1, model.channels(), length);

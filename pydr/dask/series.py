@@ -69,7 +69,7 @@ def _survey(part: Shard) -> tuple[list[Any], int, int]:
 
 def _checked(part: Shard, first: int) -> Shard:
     """Names a bad series by its place in X, which mixing loses."""
-    _core.check_series(part.X, channels_of(part.X), first)
+    _core.check_series(part.X, channels_of(part.X), first, to_learn=True)
     return part
 
 

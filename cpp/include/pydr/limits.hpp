@@ -25,6 +25,8 @@ inline constexpr std::uint64_t max_ensemble_weights = std::uint64_t{1} << 31;
 
 /// A view has five channels, and a series model cuts the positions into up to five segments.
 inline constexpr std::size_t min_series_length = 6;
+/// A shorter series than that cannot be learnt, but is stretched to be classified.
+inline constexpr std::size_t min_classified_length = 2;
 /// Summed gaps have 31 bits.
 inline constexpr std::size_t max_series_length = 10'000'000;
 inline constexpr std::size_t max_series_classes = 10'000;

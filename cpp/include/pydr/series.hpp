@@ -126,7 +126,7 @@ public:
     void fit_shard(const SeriesSet& sample, const SeriesSet& series, const Targets& targets,
                    const Execution& execution = {}) {
         if (sample.size() == 0) detail::fail("The sample has no series. Pass a few dozen.");
-        detail::check_series(sample, channels());
+        detail::check_series(sample, channels(), min_series_length);
         State fresh(channels(), options());
         detail::fit_series(fresh, series, targets, nullptr, &sample, execution);
         replace(std::move(fresh));

@@ -29,13 +29,14 @@ class _Checker:
 
     def __init__(self, model: Any):
         self.channels: int | None = None if model is None else model._model.features
+        self._is_new = model is None
         self._seen: dict[object, int] = {}
 
     def __call__(self, name: str, source: object, series: NDArray[Any]) -> NDArray[Any]:
         self.channels = self.channels or len(series[0])
         seen = self._seen.get(source, 0)
         try:
-            _core.check_series(series, self.channels, seen + 1)
+            _core.check_series(series, self.channels, seen + 1, to_learn=self._is_new)
         except _core.Error as error:
             raise TableError(f"{name}: {error}") from None
         self._seen[source] = seen + len(series)

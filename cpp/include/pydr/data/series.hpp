@@ -98,7 +98,9 @@ inline std::size_t series_length(const Matrix& series) {
 
 /// Refuses a series that a model of `channels` cannot take, and numbers them from `first`.
 /// Returns the sum of the lengths.
-inline std::size_t check_series(const SeriesSet& set, std::size_t channels, std::size_t first = 0) {
+inline std::size_t check_series(const SeriesSet& set, std::size_t channels,
+                                std::size_t shortest = min_classified_length,
+                                std::size_t first = 0) {
     std::size_t samples = 0;
     for (std::size_t i = 0; i < set.size(); ++i) {
         const Matrix series = set[i];
@@ -110,9 +112,9 @@ inline std::size_t check_series(const SeriesSet& set, std::size_t channels, std:
         const std::size_t length = series_length(series);
         if (length == 0)
             fail("Series ", first + i, " is empty: it has no finite value. Leave it out.");
-        if (length < min_series_length) {
+        if (length < shortest) {
             fail("Series ", first + i, " is too short: its length is ", length,
-                 ", and a view needs ", min_series_length,
+                 ", and the least is ", shortest,
                  ". Leave it out, or check that time is the last axis.");
         }
         if (length > max_series_length) {

@@ -52,9 +52,15 @@ public:
                                part / view_channels);
             }
         }
-        for (std::size_t i = 0; i < changes.values.size(); ++i)
-            changes.values[i] += i % series.length() > 0 ? changes.values[i - 1] : 0;
-        return changes.values;
+        std::vector<double> parts(views.inputs.size() * series.given_length());
+        for (std::size_t input = 0; input < views.inputs.size(); ++input) {
+            double part = 0;
+            for (std::size_t t = 0; t < series.length(); ++t) {
+                part += changes.values[input * series.length() + t];
+                parts[input * series.given_length() + series.given_sample(t)] += part;
+            }
+        }
+        return parts;
     }
 
 private:

@@ -22,7 +22,7 @@ inline bool read_input(const Matrix& series, std::size_t input, std::vector<doub
     constexpr double largest = 1e300;
     std::size_t filled = 0;
     series.visit([&](auto zero) {
-        for (std::size_t t = 0; t < values.size(); ++t) {
+        for (std::size_t t = 0; t < std::min(values.size(), series.features()); ++t) {
             auto value =
                 static_cast<double>(read_unaligned<decltype(zero)>(series.address(input, t)));
             if (!(std::abs(value) <= largest)) {
@@ -62,17 +62,25 @@ public:
 
     /// The series must have passed `check_series`.
     void read(const Matrix& series, const std::vector<InputScale>& scales) {
-        values_.resize(series_length(series));
+        given_length_ = series_length(series);
+        values_.resize(std::max(given_length_, min_series_length));
         sums_.resize(scales.size() * stride());
         units_.resize(scales.size());
         for (std::size_t input = 0; input < scales.size(); ++input) {
             if (!read_input(series, input, values_))
                 std::fill(values_.begin(), values_.end(), scales[input].centre);
+            for (std::size_t t = length(); given_length_ < length() && t-- > 0;)
+                values_[t] = values_[given_sample(t)];
             units_[input] = sum_input(scales[input], &sums_[input * stride()]);
         }
     }
 
+    /// At least `min_series_length`, which a shorter series reaches by repeating samples.
     [[nodiscard]] std::size_t length() const { return values_.size(); }
+    [[nodiscard]] std::size_t given_length() const { return given_length_; }
+    [[nodiscard]] std::size_t given_sample(std::size_t t) const {
+        return t * given_length_ / length();
+    }
     [[nodiscard]] const Units& units(std::size_t input) const { return units_[input]; }
 
     /// Element t is the sum of the samples before t, less the mean, modulo 2^32. It goes on for the
@@ -124,6 +132,7 @@ private:
                 narrow((mean - scale.centre) / scale.deviation)};
     }
 
+    std::size_t given_length_ = 0;
     std::vector<double> values_;
     std::vector<std::uint32_t> sums_;
     std::vector<Units> units_;

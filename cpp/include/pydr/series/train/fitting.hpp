@@ -200,7 +200,7 @@ inline void check_labelled_series(const SeriesState& state, const SeriesSet& set
     if (set.size() == 0) fail("Found no series. Pass at least one to learn from.");
     if (set.size() > std::numeric_limits<std::uint32_t>::max())
         fail("Found ", set.size(), " series, past the limit of 2^32 - 1. Pass a sample of them.");
-    check_series(set, state.channels);
+    check_series(set, state.channels, min_series_length);
 }
 
 /// Fits a state that has learnt nothing. The views are drawn from `sample`, unless that is null.
