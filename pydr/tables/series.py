@@ -108,21 +108,36 @@ class TsFile(Table):
                         f"{self.name}, series {number} does not end in a colon and a class "
                         f"({listing(declared) or 'any'}). The file may be cut short."
                     )
-            series.append(self._values(channels, number))
-        return SeriesBatch(as_objects(series), from_texts(labels) if has_labels else None)
+            series.append([channel.strip() or "?" for channel in channels])
+        return SeriesBatch(
+            as_objects(self._values(series, first)), from_texts(labels) if has_labels else None
+        )
 
-    def _values(self, channels: list[str], number: int) -> NDArray[np.float64]:
+    def _values(self, series: list[list[str]], first: int) -> list[NDArray[np.float64]]:
         import pyarrow.compute as pc
 
-        text = ",".join(channel.strip() or "?" for channel in channels).replace("?", "nan")
+        text = ",".join(map(",".join, series)).replace("?", "nan")
         cells = pc.ascii_trim_whitespace(pc.split_pattern(from_texts([text]), ",").flatten())
         try:
             flat = to_numbers(cells.cast(pa.float64()))
         except pa.ArrowInvalid as error:
+            # Arrow does not say where, so the series are read again one by one.
+            for number, channels in enumerate(series if len(series) > 1 else (), first):
+                self._values([channels], number)
             raise TableError(
-                f"{self.name}, series {number}: {str(error)[:120]}. Write ? for a missing value."
+                f"{self.name}, series {first}: {str(error)[:120]}. Write ? for a missing value."
             ) from None
-        lengths = np.array([channel.count(",") + 1 for channel in channels])
-        values = np.full((len(channels), lengths.max()), np.nan)
-        values[np.arange(lengths.max()) < lengths[:, None]] = flat
-        return values
+        arrays, start = [], 0
+        for channels in series:
+            lengths = [channel.count(",") + 1 for channel in channels]
+            arrays.append(_padded(flat[start : start + sum(lengths)], lengths))
+            start += sum(lengths)
+        return arrays
+
+
+def _padded(flat: NDArray[np.float64], lengths: list[int]) -> NDArray[np.float64]:
+    if min(lengths) == max(lengths):
+        return flat.reshape(len(lengths), -1)
+    values = np.full((len(lengths), max(lengths)), np.nan)
+    values[np.arange(max(lengths)) < np.array(lengths)[:, None]] = flat
+    return values
