@@ -208,7 +208,7 @@ private:
         for (std::size_t c = 0; c < view_channels; ++c) {
             view.offsets[c] = static_cast<std::int16_t>(
                 static_cast<std::int32_t>(random_.below(2 * noise + 1)) - noise -
-                whole_within(anchor[c] * view.gain, largest_signal - noise));
+                whole_within(anchor[c] * view.gain, static_cast<float>(largest_signal - noise)));
         }
     }
 
