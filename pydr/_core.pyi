@@ -34,10 +34,20 @@ class Targets:
     @property
     def labels(self) -> list[int | str]: ...
 
+class SourceTable:
+    target_position: int
+    target_name: str
+    dropped_positions: list[int]
+    dropped_names: list[str]
+    weight_position: int | None
+    samples: int
+    sample_names: list[str]
+
 class Description:
     feature_names: list[str]
     names_are_text: bool
     notes: dict[str, str]
+    source: SourceTable | None
 
 @type_check_only
 class Model:

@@ -47,11 +47,22 @@ void bind_labels(py::module_& module) {
         .def_readwrite("declared", &Targets::declared)
         .def_readwrite("type", &Targets::type);
 
+    py::class_<SourceTable>(module, "SourceTable")
+        .def(py::init<>())
+        .def_readwrite("target_position", &SourceTable::target_position)
+        .def_readwrite("target_name", &SourceTable::target_name)
+        .def_readwrite("dropped_positions", &SourceTable::dropped_positions)
+        .def_readwrite("dropped_names", &SourceTable::dropped_names)
+        .def_readwrite("weight_position", &SourceTable::weight_position)
+        .def_readwrite("samples", &SourceTable::samples)
+        .def_readwrite("sample_names", &SourceTable::sample_names);
+
     py::class_<Description>(module, "Description")
         .def(py::init<>())
         .def_readwrite("feature_names", &Description::feature_names)
         .def_readwrite("names_are_text", &Description::names_are_text)
-        .def_readwrite("notes", &Description::notes);
+        .def_readwrite("notes", &Description::notes)
+        .def_readwrite("source", &Description::source);
 }
 
 } // namespace

@@ -16,6 +16,8 @@
 #include "envelope.hpp"
 #include "preamble.hpp"
 #include "sections.hpp"
+#include "source_format.hpp"
+#include "source_version_1.hpp"
 
 namespace pydr::detail {
 
@@ -269,6 +271,7 @@ inline std::string write_classifier(const ClassifierState& state, Weighting weig
     write_section(writer, "HEAD", [&] {
         write_preamble(writer, state.counts.features, state.description, state.roster);
     });
+    write_source(writer, state.description);
     write_section(writer, "SETS", [&] {
         writer.fixed(weighting);
         (state.counts.is_wide() ? write_wide : write_narrow)(writer, state, execution);
@@ -298,12 +301,16 @@ inline std::pair<ClassifierState, Weighting> read_classifier(std::string_view by
                                                              const Execution& execution) {
     Reader contents = open_file(bytes, ModelKind::classifier, execution);
     // Version 1 has the same two parts, without their tags.
-    if (version_of(bytes) == 1)
-        return read_sets(contents, Preamble(contents, max_classes), execution);
+    if (version_of(bytes) == 1) {
+        Preamble preamble(contents, max_classes);
+        version_1::move_column_notes(preamble.description, preamble.features);
+        return read_sets(contents, std::move(preamble), execution);
+    }
     Sections sections(contents);
     std::optional<Preamble> preamble;
     std::optional<std::pair<ClassifierState, Weighting>> model;
     sections.read("HEAD", [&](Reader& reader) { preamble.emplace(reader, max_classes); });
+    read_source(sections, preamble->description, preamble->features);
     sections.read("SETS", [&](Reader& reader) {
         model = read_sets(reader, std::move(*preamble), execution);
     });

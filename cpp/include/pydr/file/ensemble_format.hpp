@@ -13,6 +13,7 @@
 #include "learner_format.hpp"
 #include "preamble.hpp"
 #include "sections.hpp"
+#include "source_format.hpp"
 
 namespace pydr::detail {
 
@@ -41,6 +42,7 @@ inline std::string write_ensemble(const EnsembleState& state, bool predict_only,
     write_section(writer, "HEAD", [&] {
         write_preamble(writer, state.features(), state.description, state.roster);
     });
+    write_source(writer, state.description);
     write_section(writer, "OPTS", [&] { transfer_options(file, state.options, state.features()); });
     write_section(writer, "COLS", [&] { transfer_encoder(file, model.encoder, state.features()); });
     write_section(writer, "TERM", [&] { transfer_logits(file, model, model.classes()); });
@@ -89,6 +91,7 @@ inline EnsembleState read_ensemble(std::string_view bytes, const Execution& exec
     std::optional<Preamble> preamble;
     sections.read("HEAD", [&](Reader& reader) { preamble.emplace(reader, max_ensemble_classes); });
     expect(preamble->total_rows > 0, "it has no rows");
+    read_source(sections, preamble->description, preamble->features);
     EnsembleOptions options;
     read("OPTS", [&](FieldReader& file) { transfer_options(file, options, preamble->features); });
     EnsembleState state(preamble->features, std::move(options));

@@ -12,6 +12,7 @@
 #include "../ensemble/train/bookkeeping.hpp"
 #include "learner_format.hpp"
 #include "preamble.hpp"
+#include "source_version_1.hpp"
 
 namespace pydr::detail::version_1 {
 
@@ -98,6 +99,7 @@ inline EnsembleState read_ensemble(Reader& reader, const Execution& execution) {
     options.class_weights = read_class_weights(reader);
     EnsembleState state(preamble.features, std::move(options));
     state.description = std::move(preamble.description);
+    move_column_notes(state.description, preamble.features);
     state.roster = std::move(preamble.roster);
     state.total_rows = preamble.total_rows;
 

@@ -19,6 +19,10 @@ inline void check_description(const Description& description, std::size_t featur
     if (names != 0 && names != features) {
         fail("Found ", names, " names for ", features, " features. Give one name for each.");
     }
+    if (description.source && !description.source->fits(features)) {
+        fail("The source table's columns do not add up with ", features,
+             " features. Give each column one position.");
+    }
 }
 
 inline void write_label(Writer& writer, const Label& label) {

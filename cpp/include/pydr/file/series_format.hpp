@@ -13,6 +13,7 @@
 #include "envelope.hpp"
 #include "preamble.hpp"
 #include "sections.hpp"
+#include "source_format.hpp"
 
 namespace pydr::detail {
 
@@ -122,6 +123,7 @@ inline std::string write_series(const SeriesState& state, const Execution& execu
     writer.reserve(state.bytes());
     write_section(writer, "HEAD",
                   [&] { write_preamble(writer, state.channels, state.description, state.roster); });
+    write_source(writer, state.description);
     write_section(writer, "OPTS", [&] {
         writer.fixed(static_cast<std::uint32_t>(state.options.views));
         writer.fixed(state.options.seed);
@@ -145,6 +147,7 @@ inline SeriesState read_series(std::string_view bytes, const Execution& executio
         state.roster = std::move(preamble.roster);
         state.total_rows = preamble.total_rows;
     });
+    read_source(sections, state.description, state.channels);
     sections.read("OPTS", [&](Reader& reader) {
         state.options.views = reader.within<std::uint32_t>(0, max_views);
         state.options.seed = reader.fixed<std::uint64_t>();
