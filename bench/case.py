@@ -28,6 +28,7 @@ class Settings:
     drop: tuple[str, ...] = ()
     delimiter: str | None = None
     decimal: str | None = None
+    date_order: str | None = None
     header: bool | None = None
     encoding: str | None = None
     quotes: bool | None = None
@@ -43,7 +44,17 @@ class Settings:
     @property
     def table_options(self) -> Json:
         """Those of the options for reading `data` that the user has set."""
-        names = ("target", "drop", "delimiter", "decimal", "header", "encoding", "quotes", "sheet")
+        names = (
+            "target",
+            "drop",
+            "delimiter",
+            "decimal",
+            "header",
+            "encoding",
+            "quotes",
+            "sheet",
+            "date_order",
+        )
         return {n: getattr(self, n) for n in names if getattr(self, n) != getattr(Settings, n)}
 
     @property

@@ -255,12 +255,13 @@ TARGETS: dict[str, list[Target]] = {
     ],
     "A large CSV file": [
         target
-        for method in METHODS
+        for name, case, method in (*((method, "csv", method) for method in METHODS),
+                                   ("Ensemble on mixed columns", "csv/mixed", "Ensemble"))
         for target in (
-            Target(f"{method}, `pydr predict`: time over DuckDB's reading",
-                   "csv", _versus("DuckDB", method), "≤", 2),
-            Target(f"{method}, `pydr predict`: peak memory over that on a tenth of the file",
-                   "csv", _csv_memory(method), "≤", 1.5),
+            Target(f"{name}, `pydr predict`: time over DuckDB's reading",
+                   case, _versus("DuckDB", method), "≤", 2),
+            Target(f"{name}, `pydr predict`: peak memory over that on a tenth of the file",
+                   case, _csv_memory(method), "≤", 1.5),
         )
     ],
     "Operations": [

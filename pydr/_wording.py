@@ -28,7 +28,7 @@ def shortened(name: str, length: int) -> str:
     return name if len(name) <= length else name[: length - 3] + "..."
 
 
-def listing(names: Sequence[str]) -> str:
+def listing(names: Sequence[str], most: int = LISTED) -> str:
     """The first few names, quoted so that odd characters show."""
-    shown = ", ".join(repr(name[:80]) for name in names[:LISTED])
-    return shown if len(names) <= LISTED else f"{shown} and {len(names) - LISTED:,} more"
+    shown = ", ".join(repr(name[:80]) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -20,8 +20,8 @@ def whole(settings: Settings) -> tuple[Array, Array]:
     from pydr.cli.data.labelled import LabelledRows
 
     with ExitStack() as scratch:
-        rows = LabelledRows(scratch, [str(settings.data)], *reading(vars(settings)))
-        X, codes = gather(rows)
+        rows = LabelledRows(scratch, [str(settings.data)], *reading(vars(settings)), "dr")
+        X, codes, *_ = gather(rows)
         y = rows.labels.classes()[codes]
     if len(y) < LEAST_ROWS or X.shape[1] < 2 or len(set(y)) < 2:
         raise ValueError(

@@ -5,15 +5,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import psutil
 
-from bench.case import Case, Json, Settings
+from bench.case import SEED, Case, Json, Settings
 from bench.datasets import collections, digits
 from bench.datasets.split import Array
 from bench.measure import common
@@ -25,6 +27,8 @@ READ = (
     "import duckdb, sys; "
     "duckdb.execute('select sum(columns(*)) from read_csv(?)', [sys.argv[1]]).fetchall()"
 )
+# Text and dates have no sum, and their count needs every cell too.
+READ_MIXED = READ.replace("sum(", "count(")
 
 
 @dataclass
@@ -53,8 +57,8 @@ def _pydr(*arguments: object) -> Command:
     return Command([sys.executable, "-m", "pydr", *map(str, arguments)])
 
 
-def _duckdb(path: Path) -> Command:
-    return Command([sys.executable, "-c", READ, str(path)])
+def _duckdb(path: Path, program: str = READ) -> Command:
+    return Command([sys.executable, "-c", program, str(path)])
 
 
 def _write_csv(path: Path, X: Array, y: Array) -> Path:
@@ -74,30 +78,64 @@ def _repeat_rows(source: Path, path: Path, size: int) -> int:
 def large_file(settings: Settings) -> Json:
     """`pydr predict` with each method's model of Digits-48, on a file and on a tenth of it."""
     data = digits.digits(settings, 48, settings.pick(digits.IMAGES, 500))
-    size = settings.pick(10**9, 10**7)
     with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
-        train, test, whole, tenth = (
-            Path(folder, f"{name}.csv") for name in ("train", "test", "whole", "tenth")
-        )
-        _write_csv(train, data.X_train.astype(int), data.y_train)
-        _write_csv(test, data.X_test.astype(int), data.y_test)
-        rows = _repeat_rows(test, whole, size)
-        _repeat_rows(test, tenth, size // 10)
-        outputs = {method: Path(folder, f"{method}.csv") for method in METHODS}
-        small, large = {}, {}
-        for method, output in outputs.items():
-            model = output.with_suffix(".pydr")
-            _pydr("train", train, "-o", model, "--method", method.lower()).run()
-            small[method] = _pydr("predict", model, tenth, "-o", output)
-            large[method] = _pydr("predict", model, whole, "-o", output)
-            small[method].run()
-        jobs = {name: Job(c.run, rows) for name, c in (large | {"DuckDB": _duckdb(whole)}).items()}
-        timings = interleave(settings, jobs)
-        for output in outputs.values():
-            if (lines := output.read_bytes().count(b"\n")) != rows + 1:
-                raise RuntimeError(f"{rows} rows gave {lines} lines of predictions")
-        peak = {m: {"whole": max(large[m].peaks), "tenth": max(small[m].peaks)} for m in METHODS}
-        return {"bytes": whole.stat().st_size, "rows": rows, "peak": peak, "time": timings}
+        train = _write_csv(Path(folder, "train.csv"), data.X_train.astype(int), data.y_train)
+        test = _write_csv(Path(folder, "test.csv"), data.X_test.astype(int), data.y_test)
+        return _beside_reading(settings, train, test, METHODS, READ)
+
+
+def large_mixed_file(settings: Settings) -> Json:
+    """The same with the ensemble, on orders that have numbers, categories, dates and an id."""
+    rows = settings.pick(50_000, 1_000)
+    orders = _orders(2 * rows)
+    with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
+        train, test = Path(folder, "train.csv"), Path(folder, "test.csv")
+        orders[:rows].to_csv(train, index=False)
+        orders[rows:].to_csv(test, index=False)
+        return _beside_reading(settings, train, test, ["Ensemble"], READ_MIXED)
+
+
+def _orders(rows: int) -> pd.DataFrame:
+    rng = np.random.default_rng(SEED)
+    placed = pd.Timestamp("2022-01-01") + pd.to_timedelta(rng.integers(10**8, size=rows), "s")
+    columns: dict[str, Any] = {"order": [f"ORD-{n:07}" for n in rng.permutation(rows)]}
+    columns["placed"] = placed
+    score = rng.logistic(size=rows) + (placed.day_of_week > 4)
+    sizes = {"member": 2, "channel": 4, "payment": 6, "country": 40, "city": 500, "item": 5_000}
+    for name, levels in sizes.items():
+        codes = (levels * rng.random(rows) ** 2).astype(int)
+        columns[name] = [f"{name} {code}" for code in codes]
+        score += rng.normal(scale=0.7, size=levels)[codes]
+    for name in ("price", "weight", "distance", "age", "visits", "discount"):
+        values = rng.lognormal(3, 1, rows).round(2)
+        columns[name] = np.where(rng.random(rows) < 0.02, np.nan, values)
+        score += rng.normal(scale=0.5) * (np.log1p(values) - 3)
+    score += 2 * (columns["price"] > 20) * (columns["distance"] > 20)
+    return pd.DataFrame(columns | {"returned": np.where(score > 2, "yes", "no")})
+
+
+def _beside_reading(
+    settings: Settings, train: Path, test: Path, methods: Sequence[str], read: str
+) -> Json:
+    size = settings.pick(10**9, 10**7)
+    whole, tenth = test.with_name("whole.csv"), test.with_name("tenth.csv")
+    rows = _repeat_rows(test, whole, size)
+    _repeat_rows(test, tenth, size // 10)
+    outputs = {method: test.with_name(f"{method}.csv") for method in methods}
+    small, large = {}, {}
+    for method, output in outputs.items():
+        model = output.with_suffix(".pydr")
+        _pydr("train", train, "-o", model, "--method", method.lower()).run()
+        small[method] = _pydr("predict", model, tenth, "-o", output)
+        large[method] = _pydr("predict", model, whole, "-o", output)
+        small[method].run()
+    commands = large | {"DuckDB": _duckdb(whole, read)}
+    timings = interleave(settings, {name: Job(c.run, rows) for name, c in commands.items()})
+    for output in outputs.values():
+        if (lines := output.read_bytes().count(b"\n")) != rows + 1:
+            raise RuntimeError(f"{rows} rows gave {lines} lines of predictions")
+    peak = {m: {"whole": max(large[m].peaks), "tenth": max(small[m].peaks)} for m in methods}
+    return {"bytes": whole.stat().st_size, "rows": rows, "peak": peak, "time": timings}
 
 
 def every_operation(settings: Settings, method: str, rows: int) -> Json:
@@ -133,6 +171,7 @@ def every_operation(settings: Settings, method: str, rows: int) -> Json:
 def cases(settings: Settings) -> Iterator[Case]:
     sizes = {"single": 1, "hundred": 100, "batch": common.batch_rows(settings)}
     yield Case("csv", large_file)
+    yield Case("csv/mixed", large_mixed_file)
     for method in settings.pick(METHODS, METHODS[:1]):
         for size in settings.pick(list(sizes), ["batch"]):
             yield Case(f"commands/{method.lower()}/{size}", every_operation, (method, sizes[size]))

@@ -26,7 +26,7 @@ from pydr.cli.failures import PlainFailures, spare_address_space
 )
 @click.version_option(package_name="pydr-classifier", prog_name="pydr")
 def command_line() -> None:
-    """Classify the rows of numeric tables by distributed representation.
+    """Classify the rows of tables by distributed representation.
 
     \b
     pydr evaluate data.csv --cv 5

@@ -42,22 +42,44 @@ def messages() -> Iterator[None]:
 
 
 @contextmanager
-def progress(
-    doing: str, unit: str = "rows", total: int | None = None, shown: bool = True
-) -> Iterator[Callable[[int], None]]:
-    """A bar, on a terminal only. Call the result with each amount that is done."""
+def progress(doing: str, shown: bool = True) -> Iterator[Callable[[int], None]]:
+    """A count of rows, on a terminal only. Call the result with each number that is done."""
     if not (shown and sys.stderr.isatty()):
         yield lambda _: None
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+    from rich.progress import TimeElapsedColumn
 
-    count = "{task.completed:,.0f} " + ("" if total is None else f"of {total:,} ") + unit
-    columns = (doing, BarColumn(), count if unit else "", TimeElapsedColumn())
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(doing, total=total)
+    with _bar(doing, "{task.completed:,.0f} rows", TimeElapsedColumn()) as bar:
+        task = bar.add_task(doing, total=None)
         yield lambda amount: bar.advance(task, amount)
+
+
+@contextmanager
+def share_done(doing: str) -> Iterator[Callable[[float], None]]:
+    """A bar with the time left, on a terminal only. Call the result with the share, up to 1."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.progress import TimeRemainingColumn
+
+    with _bar(doing, "{task.percentage:.0f}%", TimeRemainingColumn(), "left") as bar:
+        task = bar.add_task(doing, total=1)
+        yield lambda share: bar.update(task, completed=share)
+
+
+def _bar(doing: str, *columns: Any) -> Any:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress
+
+    return Progress(
+        doing,
+        BarColumn(),
+        *columns,
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,
+        speed_estimate_period=3600,  # A round of a large file reports only when it ends.
+    )
 
 
 def print_json(value: Any) -> None:

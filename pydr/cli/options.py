@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -23,11 +24,12 @@ data_argument = click.argument("data", nargs=-1, required=True, type=DATA)
 model_output_option = click.option(
     "-o", "--output", required=True, type=OUTPUT, metavar="MODEL", help="The model file to write."
 )
-method_option = click.option(
-    "--method",
-    type=click.Choice(["ensemble", "series", "dr", "dr-w"], case_sensitive=False),
-    help="ensemble (the default) suits any table, and series signals whose patterns move; "
-    "dr and dr-w are the thesis's exact methods.",
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(-1, 4096),
+    callback=lambda _context, _option, jobs: jobs if jobs and jobs > 0 else None,
+    metavar="N",
+    help="Threads. Default, or -1: one for each core.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of text.")
 plot_option = click.option(
@@ -42,6 +44,7 @@ ADVICE = {
     "encoding": "--encoding names the file's own, such as cp1250, shift_jis or utf-16-le.",
     "quotes": "--no-quotes takes quotes for ordinary characters, and --quotes trusts closed ones.",
     "series": "A model of --method series reads it, when it is not given after a table.",
+    "date_order": "Say which it is, with --date-order dmy, mdy or ymd.",
     "sheet": "--sheet names the one to read.",
 }
 
@@ -57,6 +60,11 @@ _TABLE_OPTIONS = [
         "--decimal",
         type=click.Choice(list(_DECIMAL_MARKS), case_sensitive=False),
         help="The decimal mark. Default: found.",
+    ),
+    click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+        help="Of dates such as 01/02/03. Default: as the column's other cells show.",
     ),
     click.option(
         "--header/--no-header",
@@ -77,8 +85,80 @@ _TABLE_OPTIONS = [
 ]
 
 
+_LEARNING_OPTIONS = [
+    click.option(
+        "--method",
+        type=click.Choice(["ensemble", "series", "dr", "dr-w"], case_sensitive=False),
+        help="ensemble (the default) suits any table, and series signals whose patterns move; "
+        "dr and dr-w are the thesis's exact methods.",
+    ),
+    click.option(
+        "--categorical",
+        multiple=True,
+        metavar="COLUMN",
+        help="Take a column of numbers or dates for a category. Repeatable.",
+    ),
+    click.option("--weight", metavar="COLUMN", help="How much each row counts in learning."),
+    click.option(
+        "--class-weight",
+        type=click.Choice(["balanced"], case_sensitive=False),
+        help="Let each class count alike, however rare.",
+    ),
+    click.option(
+        "--views",
+        type=click.IntRange(1, 4096),
+        metavar="N",
+        help="Fewer make a smaller and faster model. Default: chosen from the data.",
+    ),
+    click.option(
+        "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="Of all chance. Default: 0."
+    ),
+    jobs_option,
+]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a new model learns."""
+
+    method: str = "ensemble"
+    is_balanced: bool = False
+    views: int | None = None
+    seed: int = 0
+    jobs: int | None = None
+
+
+def learning_options(command: Command) -> Command:
+    """The command takes these as ``**given`` and hands them to `settings` and `reading`."""
+    for option in reversed(_LEARNING_OPTIONS):
+        command = option(command)
+    return command
+
+
+def settings(given: dict[str, Any], default_method: str = "ensemble") -> Settings:
+    method = given["method"] or default_method
+    if method != "ensemble":
+        unknown = ["categorical"]
+        if method != "series":
+            unknown += ["weight", "class_weight", "views", "predict_only"]
+        refuse(
+            given, unknown, f"The method {method} has no {{}}. Use the ensemble, or leave it out."
+        )
+    return Settings(
+        method, bool(given["class_weight"]), given["views"], given["seed"] or 0, given["jobs"]
+    )
+
+
+def refuse(given: dict[str, Any], names: list[str], message: str) -> None:
+    """If any of these options is given, stop with the message, which has {} for the option."""
+    for name in names:
+        value = given.get(name)
+        if value is not None and value is not False and value != ():
+            raise click.UsageError(message.format("--" + name.replace("_", "-")))
+
+
 def table_options(command: Command) -> Command:
-    """The command takes these as ``**table`` and hands them to `reading`."""
+    """The command takes these as ``**given`` and hands them to `reading`."""
     for option in reversed(_TABLE_OPTIONS):
         command = option(command)
     return command
@@ -98,8 +178,11 @@ def reading(table: dict[str, Any]) -> tuple["ReadOptions", "Choice"]:
         table["encoding"] and _codec(table["encoding"]),
         table["quotes"],
         table["sheet"],
+        table.get("jobs"),
+        table["date_order"],
     )
-    return options, Choice(table["target"], table["drop"])
+    asides = table.get("categorical", ()), table.get("weight"), table.get("group")
+    return options, Choice(table["target"], table["drop"], *asides)
 
 
 def _codec(name: str) -> str:

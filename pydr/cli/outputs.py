@@ -93,7 +93,9 @@ def version_of(path: str) -> Version | None:
     return status.st_ino, status.st_mtime_ns, status.st_size
 
 
-def save_model(model: Any, output: str, continued: Version | None = None) -> None:
+def save_model(
+    model: Any, output: str, continued: Version | None = None, predict_only: bool = False
+) -> None:
     """`continued` is the version of `output` that an update began with."""
     with _turn_to_replace(output):
         if continued is not None and version_of(output) != continued:
@@ -101,7 +103,7 @@ def save_model(model: Any, output: str, continued: Version | None = None) -> Non
                 f"Something else changed {output} meanwhile, and that would be lost. "
                 "Run this update again."
             )
-        model.save(output)
+        model.save(output, predict_only)
     log.info("Wrote %s (%s).", output, size_text(os.path.getsize(output)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pydr.cli.data.numeric import Matrix
+from pydr.cli.data.values import Matrix
 from pydr.tables.arrow import from_numbers, from_texts
 from pydr.tables.cells import is_number
 

@@ -1,7 +1,7 @@
 """NumPy's .npy and .npz files."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydr._wording import listing
 from pydr.tables.arrow import from_numbers, from_texts
 from pydr.tables.errors import TableError, unreadable
+from pydr.tables.kinds import Kind
 from pydr.tables.table import ReadOptions, Table
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,9 @@ class ArrayTable(Table):
         names = [*header, *["y"] * (len(arrays) - 1)] if header else None
         super().__init__(name, len(self._columns), names, options)
 
-    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
+    def _read(
+        self, positions: Sequence[int], typed: Mapping[int, Kind]
+    ) -> Iterator[list[pa.Array]]:
         for start in range(0, self._n_rows, self.batch_rows):
             yield [_as_arrow(self._columns[p][start : start + self.batch_rows]) for p in positions]
 

@@ -8,10 +8,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 
-def from_texts(texts: Sequence[str]) -> pa.Array:
-    encoded = list(map(str.encode, texts))
+def from_texts(texts: Sequence[str | None]) -> pa.Array:
+    present = None
+    if None in texts:
+        is_text = [text is not None for text in texts]
+        present = pa.py_buffer(np.packbits(is_text, bitorder="little"))
+    encoded = [text.encode() if text else b"" for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    buffers = [present, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 

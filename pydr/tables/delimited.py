@@ -8,7 +8,7 @@ import csv
 import logging
 import re
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
@@ -20,7 +20,7 @@ from pydr._wording import counted
 from pydr.tables.arrow import from_texts
 from pydr.tables.cells import MISSING, clean, is_number
 from pydr.tables.errors import BadCell, CellFault, TableError
-from pydr.tables.kinds import is_word
+from pydr.tables.kinds import CODED_TEXT, Kind, is_word
 from pydr.tables.layout import PREVIEW_ROWS, find_layout
 from pydr.tables.records import Dialect, Lines, find_delimiter
 from pydr.tables.sources import BLOCK_BYTES, Source
@@ -73,9 +73,10 @@ class DelimitedTable(Table):
             records.append(self._record(lines, f"line {sum(len(r[1]) for r in records) + 1}"))
         return records
 
-    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[Columns]:
+    def _read(self, positions: Sequence[int], typed: Mapping[int, Kind]) -> Iterator[Columns]:
+        numeric = [position for position, kind in typed.items() if kind is Kind.NUMBER]
         self.notation.learn([row[p] for row in self._first_rows if p < len(row)] for p in numeric)
-        parsed = self._parsed_ahead(positions, numeric)
+        parsed = self._parsed_ahead(positions, typed)
         n_rows = self._n_comments = 0
         for block, future in parsed:
             if (columns := future.result()) is None:
@@ -90,24 +91,24 @@ class DelimitedTable(Table):
             log.info("%s: skipped %s.", self.name, counted(self._n_comments, "comment line"))
 
     def _parsed_ahead(
-        self, positions: Sequence[int], numeric: Collection[int]
+        self, positions: Sequence[int], typed: Mapping[int, Kind]
     ) -> Iterator[tuple[bytes, Future[Columns | None]]]:
         size = min(max(BLOCK_BYTES, self.width * _BLOCK_BYTES_A_COLUMN), 8 * BLOCK_BYTES)
-        threads = min(available_cpus(), _MOST_THREADS)
+        threads = min(self.options.threads or available_cpus(), _MOST_THREADS)
         pending: deque[tuple[bytes, Future[Columns | None]]] = deque()
         to_skip = self._data_offset
         with ThreadPoolExecutor(threads) as pool:
             for whole in self._source.blocks(size):
                 block, to_skip = whole[to_skip:], max(to_skip - len(whole), 0)
                 if block:
-                    pending.append((block, pool.submit(self._parse, block, positions, numeric)))
+                    pending.append((block, pool.submit(self._parse, block, positions, typed)))
                 if len(pending) > threads + 1:
                     yield pending.popleft()
             while pending:
                 yield pending.popleft()
 
     def _parse(
-        self, block: bytes, positions: Sequence[int], numeric: Collection[int]
+        self, block: bytes, positions: Sequence[int], typed: Mapping[int, Kind]
     ) -> Columns | None:
         """None for a block that is not regular, and no columns for one without rows."""
         if (regular := self._regular(block)) is None:
@@ -124,9 +125,11 @@ class DelimitedTable(Table):
         )
         # Looking for missing values takes a sixth of the time, so it begins with the first one.
         # If a cell is neither that nor a plain number, the text of all is needed.
-        attempts = [(numeric, []), (numeric, _NULLS), ((), _NULLS)]
+        coded = {p: CODED_TEXT for p, kind in typed.items() if kind is Kind.CATEGORY}
+        numeric = coded | {p: pa.float64() for p, kind in typed.items() if kind is Kind.NUMBER}
+        attempts = [(numeric, []), (numeric, _NULLS), (coded, _NULLS)]
         for parsed, nulls in attempts[self._has_gaps :]:
-            wanted = {names[p]: pa.float64() if p in parsed else pa.string() for p in positions}
+            wanted = {names[p]: parsed.get(p, pa.string()) for p in positions}
             types = wanted | {name: null for name, null in blank.items() if name not in wanted}
             converting = pyarrow.csv.ConvertOptions(
                 check_utf8=False,

@@ -3,7 +3,7 @@
 import io
 import logging
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -20,6 +20,7 @@ from pydr.tables.table import Batch, ReadOptions, Table
 log = logging.getLogger(__name__)
 
 MOST_SPARSE_COLUMNS = 5_000_000
+_SPARSE_BATCH_ROWS = 1 << 14
 _SAVE_AGAIN = "Copy or save it again."
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _ATTRIBUTE = re.compile(r"""^[ \t]*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(\{.*\})?.*""", re.I | re.M)
@@ -40,7 +41,9 @@ class ParquetTable(Table):
         self.n_index = sum(is_index)
         super().__init__(name, len(is_index), [self._stored[i] for i in self._order], options)
 
-    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
+    def _read(
+        self, positions: Sequence[int], typed: Mapping[int, Kind]
+    ) -> Iterator[list[pa.Array]]:
         import pyarrow.parquet as pq
 
         places = [self._order[position] for position in positions]
@@ -60,7 +63,9 @@ class _RowsTable(Table):
 
     _rows: Sequence[Sequence[object]]
 
-    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
+    def _read(
+        self, positions: Sequence[int], typed: Mapping[int, Kind]
+    ) -> Iterator[list[pa.Array]]:
         for start in range(0, len(self._rows), self.batch_rows):
             rows = self._rows[start : start + self.batch_rows]
             yield [from_texts([self._written(row[p]) for row in rows]) for p in positions]
@@ -151,7 +156,9 @@ class LibsvmTable(Table):
             source.name, len(header), header if indices or not expected else None, options
         )
 
-    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
+    def _read(
+        self, positions: Sequence[int], typed: Mapping[int, Kind]
+    ) -> Iterator[list[pa.Array]]:
         for start in range(0, len(self._labels), self.batch_rows):
             rows = slice(start, start + self.batch_rows)
             yield [self._column(rows, position) for position in positions]
@@ -169,6 +176,6 @@ class LibsvmTable(Table):
             yield from super().batches(features, texts)
             return
         matrix = self._matrix[:, list(features)]
-        for start in range(0, len(self._labels), self.batch_rows):
-            rows = slice(start, start + self.batch_rows)
+        for start in range(0, len(self._labels), _SPARSE_BATCH_ROWS):
+            rows = slice(start, start + _SPARSE_BATCH_ROWS)
             yield Batch(matrix[rows], [to_texts(self._column(rows, p)) for p in texts])

@@ -6,14 +6,18 @@ from enum import StrEnum
 
 import pyarrow as pa
 
-from pydr.tables.arrow import from_texts, to_texts
-from pydr.tables.cells import MISSING, STRAY, is_missing, is_number
+from pydr.tables.arrow import to_texts
+from pydr.tables.cells import MISSING, is_missing, is_number
 from pydr.tables.dates import is_date
 
 # Ticket codes may be three quarters numbers. Stray words are rarer than this, or few and repeated.
 _LARGEST_STRAY_SHARE = 0.1
 _MOST_STRAY_WORDS = 3
 _MOST_NUMBERED_LEVELS = 10
+
+#: A category's missing cells, in lower case. Among words, "none" is one like any other.
+NO_LEVELS = MISSING - {"none"}
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 class Kind(StrEnum):
@@ -58,9 +62,9 @@ def kind_of_cells(cells: Iterable[str]) -> Kind | None:
 
 
 def categories(column: pa.Array) -> pa.Array:
-    """Without stray spaces, and null where missing. Among words, "none" is one like any other."""
-    import pyarrow.compute as pc
-
-    texts = pc.utf8_trim(to_texts(column), STRAY)
-    missing = pc.is_in(pc.ascii_lower(texts), from_texts(sorted(MISSING - {"none"})))
-    return pc.if_else(missing, pa.nulls(1, pa.string())[0], texts)
+    """The cells as text, dictionary-encoded."""
+    is_ready = column.type == CODED_TEXT and not (column.null_count or column.dictionary.null_count)
+    # A Parquet file repeats the levels of a whole row group with each batch.
+    if is_ready and len(column.dictionary) <= len(column):
+        return column
+    return to_texts(column).dictionary_encode()

@@ -1,6 +1,6 @@
 """Files that hold whole series: the .ts format of aeon and sktime, and NumPy arrays."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from pydr._wording import listing
 from pydr.tables.arrays import ArrayTable
 from pydr.tables.arrow import from_texts, to_numbers
 from pydr.tables.errors import TableError
+from pydr.tables.kinds import Kind
 from pydr.tables.sources import Source
 from pydr.tables.table import ReadOptions, Table
 
@@ -58,7 +59,9 @@ class TsFile(Table):
     def verify(self) -> None:
         self._source.verify()
 
-    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
+    def _read(
+        self, positions: Sequence[int], typed: Mapping[int, Kind]
+    ) -> Iterator[list[pa.Array]]:
         raise self._no_columns()
 
     @property

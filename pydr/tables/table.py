@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from pydr.tables.arrow import distinct, to_numbers, to_texts
-from pydr.tables.cells import clean, folded, is_plain_number
+from pydr.tables.arrow import distinct, from_numbers, mapped, to_numbers, to_texts
+from pydr.tables.cells import clean, folded, is_missing, is_plain_number
 from pydr.tables.dates import DateColumn
 from pydr.tables.errors import BadCell, CellFault
 from pydr.tables.kinds import Kind, categories, kind_of_cells, kind_of_type
@@ -31,6 +33,8 @@ class ReadOptions:
     #: Whether double quotes enclose cells. If not, they are ordinary characters.
     quotes: bool | None = None
     sheet: str | None = None
+    #: The most threads that parse text.
+    threads: int | None = None
     #: "dmy", "mdy" or "ymd", for dates such as 01/02/03.
     date_order: str | None = None
     #: Which half to take from an .npz file that holds a split.
@@ -46,8 +50,8 @@ class Batch(NamedTuple):
 
     `features` is a SciPy CSR matrix for a sparse file, and otherwise a list of columns. Numbers are
     contiguous NumPy arrays of any numeric type, and dates float64 seconds since 1970, both with NaN
-    for a missing value. Categories are Arrow strings, with null. `texts` are Arrow strings as the
-    file has them, never null.
+    for a missing value. Categories and `texts` are Arrow strings as the file has them, never null,
+    and categories are dictionary-encoded.
     """
 
     features: Any
@@ -68,8 +72,10 @@ class Table(ABC):
         self.notation = Notation(options.decimal or ".", groups=options.decimal is not None)
 
     @abstractmethod
-    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
-        """Batches of at least one row. Text in the `numeric` columns may come parsed."""
+    def _read(
+        self, positions: Sequence[int], typed: Mapping[int, Kind]
+    ) -> Iterator[list[pa.Array]]:
+        """Batches of at least one row. Text in the `typed` columns may come parsed or encoded."""
 
     def verify(self) -> None:  # noqa: B027
         """Check a compressed file to its end. Reading all of its rows does that too."""
@@ -85,7 +91,7 @@ class Table(ABC):
     def kinds(self, positions: Sequence[int]) -> dict[int, Kind]:
         """Judged by each column's first values. A column without any counts as numbers."""
         found: dict[int, Kind | None] = dict.fromkeys(positions)
-        for columns in self._read(positions, ()):
+        for columns in self._read(positions, {}):
             for position, column in zip(positions, columns, strict=True):
                 found[position] = found[position] or _kind(column)
             if all(found.values()):
@@ -93,7 +99,7 @@ class Table(ABC):
         return {position: kind or Kind.NUMBER for position, kind in found.items()}
 
     def first_cells(self, position: int) -> list[str]:
-        for [column] in self._read([position], ()):
+        for [column] in self._read([position], {}):
             return list(to_texts(column[:_SAMPLE_ROWS]).to_pylist())
         return []
 
@@ -103,7 +109,7 @@ class Table(ABC):
         numeric = [position for position, kind in features.items() if kind is Kind.NUMBER]
         readers: dict[int, Any] = {}
         n_rows = 0
-        for columns in self._read(positions, set(numeric) - set(texts)):
+        for columns in self._read(positions, {p: k for p, k in features.items() if p not in texts}):
             column_at = dict(zip(positions, columns, strict=True))
             if self.notation.decimal is None:
                 written = [column_at[p] for p in numeric if column_at[p].type == pa.string()]
@@ -129,7 +135,7 @@ class Table(ABC):
             return categories
         if kind is Kind.DATE:
             return DateColumn(
-                self.options.date_order, lambda: (cells for [cells] in self._read([position], ()))
+                self.options.date_order, lambda: (cells for [cells] in self._read([position], {}))
             ).read
         if kind_of_type(first.type) is Kind.NUMBER:
             return _stored_numbers
@@ -157,6 +163,8 @@ class Table(ABC):
         """Where each name is. Letter case and stray spaces matter only if they must."""
         own = self.names or []
         exact = {name: position for position, name in enumerate(own)}
+        if all(name in exact for name in names):
+            return [exact[name] for name in names]
         spellings = Counter(map(folded, own))
         taken = set(names)
         loose = {
@@ -172,9 +180,15 @@ def positional_name(position: int) -> str:
 
 
 def _kind(column: pa.Array) -> Kind | None:
-    return kind_of_type(column.type) or kind_of_cells(
-        categories(column).drop_null()[:_SAMPLE_ROWS].to_pylist()
-    )
+    if stored := kind_of_type(column.type):
+        return stored
+    texts = to_texts(column)
+    with suppress(pa.ArrowInvalid):
+        texts[:8].cast(pa.float64())  # A cast is slow to fail on every cell.
+        if not np.isnan(to_numbers(texts[:_SAMPLE_ROWS].cast(pa.float64()))).any():
+            return Kind.NUMBER
+    present = np.flatnonzero(~mapped(texts, is_missing, bool))[:_SAMPLE_ROWS]
+    return kind_of_cells(texts.take(from_numbers(present)).to_pylist())
 
 
 def _stored_numbers(column: pa.Array) -> Any:

@@ -3,6 +3,8 @@ import io
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from sklearn.datasets import load_wine
@@ -85,3 +87,25 @@ def wine(save):
     wine.rows = [[*row, label] for row, label in zip(wine.data, wine.target, strict=True)]
     save("wine.csv", wine.header, *wine.rows)
     return wine
+
+
+@pytest.fixture
+def customers():
+    """A frame with each kind of column, all but `name` telling. It is also in customers.csv."""
+    rng, n = np.random.default_rng(0), 1500
+    frame = pd.DataFrame(
+        {
+            "name": [f"customer {number}" for number in rng.permutation(n)],
+            "plan": rng.choice(["Basic", "Plus", "Pro", None], n),
+            "spend": np.where(rng.random(n) < 0.1, np.nan, rng.normal(50, 10, n).round(2)),
+            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, n), "D"),
+            "shop": rng.integers(100, 112, n),
+        }
+    )
+    score = (
+        4.0 * (frame.plan == "Plus") + 4 * (frame.joined.dt.day_of_week > 4) + 3 * (frame.shop % 2)
+    )
+    score += (frame.spend.fillna(50) - 50) / 10 + rng.logistic(size=n) / 2
+    frame["churn"] = np.where(score > 5, "yes", "no")
+    frame.to_csv("customers.csv", index=False)
+    return frame

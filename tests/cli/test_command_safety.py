@@ -224,13 +224,15 @@ print(sorted({"numpy", "pyarrow", "sklearn"} & set(sys.modules)))"""
     assert printed.endswith("[]\n")
 
 
-def test_predict_imports_no_scikit_learn(model):
+def test_only_evaluate_imports_scikit_learn(customers):
     code = """
 import sys
 from pydr.cli import command_line
-command_line("predict m wine.csv --proba -o out.csv".split(), standalone_mode=False)
-print(sorted({"sklearn", "pandas"} & set(sys.modules)))"""
-    assert run_python(code).stdout == "[]\n"
+for line in ("train customers.csv -o m", "train customers.csv -o m --update", "inspect m",
+             "predict m customers.csv --proba", "inspect m --explain customers.csv --row 1"):
+    command_line(line.split(), standalone_mode=False)
+print(sorted({"sklearn", "pandas", "scipy"} & set(sys.modules)))"""
+    assert run_python(code).stdout.endswith("\n[]\n")
 
 
 def test_commands_need_neither_pandas_nor_duckdb(wine):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
-from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.model_selection import LeaveOneOut, StratifiedKFold, TimeSeriesSplit, cross_val_predict
 
 import pydr
-from pydr.cli.evaluation import protocols
+from pydr.cli.evaluation import protocols, sample
 
 THESIS = Path(__file__).resolve().parents[3] / "shared" / "data" / "thesis"
 
@@ -117,3 +117,74 @@ def test_thesis_files_as_they_are(evaluate, monkeypatch, line, dr, dr_w, total):
     for method, correct in (("dr", dr), ("dr-w", dr_w)):
         report = evaluate(f"{line} --method {method}")
         assert (report["correct"], report["total"]) == (correct, total)
+
+
+@pytest.mark.parametrize(
+    ("option", "splitter"),
+    [
+        ("--cv 3 --seed 4", StratifiedKFold(3, shuffle=True, random_state=4)),
+        ("--cv 3 --seed 4 --ordered", TimeSeriesSplit(3)),
+    ],
+)
+def test_probabilities_are_judged_as_scikit_learn_does(evaluate, customers, option, splitter):
+    X, y = customers.drop(columns="churn"), customers.churn
+    model, truth, chances = pydr.DREnsembleClassifier(random_state=4), [], []
+    for learnt, tested in splitter.split(X, y):
+        model.fit(X.iloc[learnt], y.iloc[learnt])
+        truth.extend(y.iloc[tested] == "yes")
+        chances.extend(model.predict_proba(X.iloc[tested])[:, 1])
+    report = evaluate(f"customers.csv {option}")
+    assert (report["total"], report["positive_class"]) == (len(truth), "yes")
+    assert report["log_loss"] == pytest.approx(metrics.log_loss(truth, chances))
+    assert report["roc_auc"] == pytest.approx(metrics.roc_auc_score(truth, chances))
+    assert report["average_precision"] == pytest.approx(
+        metrics.average_precision_score(truth, chances)
+    )
+
+
+def test_many_classes_take_the_mean(run, evaluate, wine):
+    pydr.DRClassifier().fit(wine.data[::9], wine.target[::9]).save("m")
+    chances, report = pydr.load("m").predict_proba(wine.data), evaluate("wine.csv --model m")
+    assert report["log_loss"] == pytest.approx(metrics.log_loss(wine.target, chances))
+    assert report["roc_auc"] == pytest.approx(
+        metrics.roc_auc_score(wine.target, chances, multi_class="ovr")
+    )
+    assert report["average_precision"] == pytest.approx(
+        metrics.average_precision_score(wine.target, chances)
+    )
+    text = run("evaluate wine.csv --model m --plot p.svg").stdout
+    assert f"Log loss    {report['log_loss']:.4f}\nROC AUC     {report['roc_auc']:.4f}" in text
+    for title in ("Precision against recall", "Calibration"):
+        assert title in Path("p.svg").read_text()
+
+
+def test_a_full_sample_keeps_the_rare_class_and_its_precision(monkeypatch):
+    monkeypatch.setattr(sample, "MOST_CELLS", 40_000)
+    rng = np.random.default_rng(0)
+    actual = (rng.random(200_000) < 0.01).astype(np.int32)
+    chances = rng.normal(2 * actual)[:, None]
+    held = sample.ProbabilitySample()
+    for rows in np.array_split(np.argsort(actual), 20):
+        held.add(actual[rows], chances[rows])
+    kept = held.scored()
+    assert len(kept.actual) <= 40_000
+    assert kept.actual.sum() == actual.sum()
+    estimate = metrics.average_precision_score(
+        kept.actual, kept.chances, sample_weight=kept.weights
+    )
+    assert estimate == pytest.approx(metrics.average_precision_score(actual, chances), abs=0.02)
+
+
+def test_a_group_stays_in_one_fold(evaluate, refusal, save):
+    """Each patient has one row several times, and a class by chance."""
+    rng = np.random.default_rng(0)
+    patients = [[f"p{number}", *rng.random(12), number % 2] for number in range(100)]
+    save("visits.csv", ["patient", *"abcdefghijkl", "ill"], *patients * 5)
+    assert evaluate("visits.csv --cv 5 --drop patient --method dr")["accuracy"] > 0.9
+    for protocol in ("", "--cv 4", "--loo"):
+        report = evaluate(f"visits.csv {protocol} --group patient --method dr")
+        assert report["total"] == 500
+        assert report["accuracy"] < 0.65
+    assert "100 groups cannot fill" in refusal("evaluate visits.csv --cv 101 --group 1")
+    assert "--cv" in refusal("evaluate visits.csv --test visits.csv --group 1", status=2)
+    assert "--cv" in refusal("evaluate visits.csv --loo --ordered", status=2)

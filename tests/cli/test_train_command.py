@@ -40,8 +40,10 @@ def test_files_and_standard_input_give_the_same_model(run, save, wine):
 
 def test_target_and_dropped_columns_are_kept_in_the_model(run, wine):
     run("train wine.csv -o m --drop ash --drop 1")
-    notes = pydr.load("m").notes_
-    assert (notes["target"], json.loads(notes["dropped"])) == ("cultivar", ["alcohol", "ash"])
+    model = pydr.load("m")
+    source = model._model.description().source
+    assert (source.target_name, source.dropped_names) == ("cultivar", ["alcohol", "ash"])
+    assert not model.notes_
 
 
 def test_update_and_merge_equal_one_training(run, save, wine):

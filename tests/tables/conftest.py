@@ -32,11 +32,13 @@ def read(scratch, caplog):
     """The rows, labels and feature names of some files. Remarks go to `caplog`."""
     caplog.set_level(logging.INFO, "pydr")
 
-    def read(*sources, target=None, drop=(), **options):
+    def read(*sources, target=None, drop=(), method="dr", **options):
         sources = list(map(str, sources))
         try:
-            rows = LabelledRows(scratch, sources, ReadOptions(**options), Choice(target, drop))
-            values, codes = gather(rows)
+            rows = LabelledRows(
+                scratch, sources, ReadOptions(**options), Choice(target, drop), method
+            )
+            values, codes, *_ = gather(rows)
         except TableError as error:
             raise TableError(advised(str(error), error)) from error
         return values.tolist(), rows.labels.classes()[codes].tolist(), rows.schema.feature_names

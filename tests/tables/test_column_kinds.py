@@ -33,9 +33,9 @@ def seconds(*parts):
     return datetime(*parts, tzinfo=UTC).timestamp()
 
 
-def test_categories_are_trimmed_and_null_where_missing(column):
+def test_categories_come_as_they_are_written(column):
     cells = [" red ", "", "none", "?", "7", "blue"]
-    assert column(cells) == (Kind.CATEGORY, ["red", None, "none", None, "7", "blue"])
+    assert column(cells) == (Kind.CATEGORY, cells)
 
 
 def test_codes_that_are_mostly_numbers_are_categories(column):
@@ -115,7 +115,7 @@ def test_parquet_dates_in_any_unit(typed, tmp_path, stored):
 
 def test_parquet_categories_stay_categories(typed, tmp_path):
     pq.write_table(pa.table({"c": pa.array(["1", None, "2"]).dictionary_encode()}), tmp_path / "a")
-    assert typed(tmp_path / "a") == (Kind.CATEGORY, ["1", None, "2"])
+    assert typed(tmp_path / "a") == (Kind.CATEGORY, ["1", "", "2"])
 
 
 WORDS = "red,small,yes\nblue,large,no\nred,large,no\nblue,small,yes\n"

@@ -1,7 +1,7 @@
 import pytest
 
+from pydr.cli.data.features import FeatureReader
 from pydr.cli.data.matching import match_features
-from pydr.cli.data.numeric import numeric_batches
 from pydr.cli.data.schema import Choice, Schema
 from pydr.tables import ReadOptions, TableError, open_table
 
@@ -18,7 +18,7 @@ def features(scratch, write):
         schema = Schema.of_table(training, Choice(drop=trained_drop))
         table = open_table(write(text), schema.inform(ReadOptions()), scratch)
         positions = match_features(schema, table, Choice(**choice), {"0", "1"})
-        return next(numeric_batches(table, positions, [])).values[0].tolist()
+        return next(FeatureReader(schema, "dr").batches(table, positions)).values[0].tolist()
 
     return features
 

@@ -273,7 +273,10 @@ def test_missing_features(read, write, cell):
         (CLEAN + '1,2,3,"ant\n' + BODY, r"unterminated quote"),
         (CLEAN + '1,2,"1,234",ant\n', r"'1,234' is not a number.*--decimal point"),
         (CLEAN + '1,2,"1,234.5",ant\n1,2,"1,23",ant\n', r"row 5.*'1,23' is not a number"),
-        ("id,a,day,k\nS1,2,Monday,x\nS2,3,Friday,y\n", r"--drop 1.*1 more feature: --drop 3\.$"),
+        (
+            "id,a,day,k\nS1,2,Monday,x\nS2,3,Friday,y\n",
+            r"--drop 1.*1 more feature: --drop 3\. .*--method ensemble",
+        ),
         ("a;b;k\n1,5;2,5;x\n1.234;2,5;y\n", r"'1.234' is not a number.*--decimal point"),
         ("a\tb\tk\n1,234\t2\tx\n", r"'1,234' is not a number.*--decimal comma"),
         ("a,b,c,d,e\n" + BODY, r"5 names, but its rows have 4 cells"),

@@ -7,7 +7,6 @@ import click
 
 import pydr
 from pydr.cli.console import duration_text, print_table, size_text
-from pydr.cli.models import SEED, new_model
 
 _TIMED_ROWS = 10_000
 
@@ -22,7 +21,7 @@ def demo() -> None:
 
     X, y = load_digits(return_X_y=True)
     X_train, X_test, y_train, y_test = train_test_split(
-        X, y, test_size=0.3, stratify=y, random_state=SEED
+        X, y, test_size=0.3, stratify=y, random_state=0
     )
     n_rows, n_features = X_train.shape
     print(
@@ -30,8 +29,8 @@ def demo() -> None:
         f"features.\nEach method may use all cores. pydr's kernel is {pydr.kernel()}.\n"
     )
     contenders = {
-        "pydr ensemble": new_model("ensemble"),
-        "pydr dr (the thesis)": new_model("dr"),
+        "pydr ensemble": pydr.DREnsembleClassifier(random_state=0, n_jobs=-1),
+        "pydr dr (the thesis)": pydr.DRClassifier(n_jobs=-1),
         "scikit-learn kNN": KNeighborsClassifier(n_jobs=-1),
     }
     batch = np.resize(X_test, (_TIMED_ROWS, n_features))

@@ -6,7 +6,6 @@ import click
 from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import print_json
-from pydr.cli.models import checked_input, is_series, load_model
 from pydr.cli.plotting import check_plot, save_plot
 
 
@@ -36,27 +35,28 @@ def inspect(
     check_plot(plot, filter(None, [model_file, explain]))
 
     from pydr.cli.data.schema import Schema
+    from pydr.cli.models import load_model
     from pydr.inspection import series_text, text
 
     model = load_model(model_file)
     values = _read_row(model, explain, row, table) if explain and row else None
-    schema = Schema.of_model(model)
-    if schema.feature_names is None and "target_position" in model.notes_ and not is_series(model):
+    is_series, description = model.method == "series", model.core.description()
+    if description.source and not (description.feature_names or is_series):
         # The user knows these features by their place in the file.
-        model.set_feature_names(schema.feature_titles)
-    with checked_input():
-        result = model.summary() if values is None else model.explain(values)[0]
+        description.feature_names = Schema.of_model(model).feature_titles
+        model.core.describe(description)
+    result = model.report(values)
     if plot:
         from pydr.inspection import plots, series_plots
 
-        draw = series_plots if is_series(model) else plots
+        draw = series_plots if is_series else plots
         save_plot(
             (draw.summary_figure if values is None else draw.explanation_figure)(result), plot
         )
     if as_json:
         print_json(result)
     else:
-        say = series_text if is_series(model) else text
+        say = series_text if is_series else text
         print((say.summary_text if values is None else say.explanation_text)(result))
 
 
@@ -65,12 +65,12 @@ def _read_row(model: Any, source: str, row: int, table: dict[str, Any]) -> Any:
 
     passed = 0
     with ExitStack() as scratch:
-        rows = unlabelled_reader(model)(scratch, [source], *options.reading(table), model)
-        for values, _ in rows:
-            if row <= passed + len(values):
+        rows = unlabelled_reader(model.method)(scratch, [source], *options.reading(table), model)
+        for values, *_ in rows:
+            if row <= passed + values.shape[0]:
                 rows.verify()
                 return values[row - passed - 1 : row - passed]
-            passed += len(values)
+            passed += values.shape[0]
     raise click.ClickException(
         f"--row {row} is past the end: {source} has {counted(passed, 'row')}."
     )

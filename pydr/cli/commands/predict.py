@@ -7,10 +7,7 @@ import click
 from pydr._wording import counted
 from pydr.cli import options
 from pydr.cli.console import log, progress
-from pydr.cli.models import naming_the_file
 from pydr.cli.outputs import STANDARD, check_output, check_predictions_output, writing
-
-_PROBABILITIES_AT_ONCE = 1 << 20
 
 
 @click.command()
@@ -26,6 +23,7 @@ _PROBABILITIES_AT_ONCE = 1 << 20
 )
 @click.option("--proba", is_flag=True, help="Add a column proba_<label> for each class.")
 @click.option("--keep", multiple=True, metavar="COLUMN", help="Copy a column across. Repeatable.")
+@options.jobs_option
 @options.table_options
 def predict(
     model_file: str,
@@ -41,37 +39,30 @@ def predict(
     and the columns dropped in training are ignored.
     """
     from pydr.cli.data.readers import unlabelled_reader
+    from pydr.cli.data.schema import Schema
+    from pydr.cli.models import load_model
     from pydr.cli.predictions_csv import PredictionWriter
-    from pydr.cli.predictor import Predictor
 
     check_output(output, [model_file, *data])
-    with naming_the_file(model_file):
-        model = Predictor(model_file)
-    check_predictions_output(output, model.n_features_in_, len(keep))
+    model = load_model(model_file, table["jobs"])
+    check_predictions_output(output, Schema.of_model(model).n_features, len(keep))
     # A bar would tangle with predictions on the same terminal, piped through `head` or not.
     shown = output != STANDARD or (sys.stdout.seekable() and not sys.stdout.isatty())
     n_rows = 0
     with ExitStack() as scratch:
-        rows = unlabelled_reader(model)(scratch, data, *options.reading(table), model, keep)
+        rows = unlabelled_reader(model.method)(scratch, data, *options.reading(table), model, keep)
         with writing(output) as file, progress("Classifying", shown=shown) as advance:
-            writer = PredictionWriter(file, model.classes_, rows.kept_names, proba)
-            for values, kept in rows:
+            writer = PredictionWriter(file, model.classes, rows.kept_names, proba)
+            for values, kept, _ in rows:
                 if proba:
-                    _write_with_probabilities(writer, model, values, kept)
+                    for part, chances in model.predict_proba(values):
+                        writer.write([cells[part] for cells in kept], chances.argmax(1), chances)
                 else:
-                    writer.write(kept, model.class_columns(values), None)
-                n_rows += len(values)
-                advance(len(values))
+                    writer.write(kept, model.predict(values), None)
+                n_rows += values.shape[0]
+                advance(values.shape[0])
             writer.finish()
     if output != STANDARD:
         log.info("Wrote %s to %s.", counted(n_rows, "prediction"), output)
     elif not n_rows:
         log.info("There are no rows to classify.")
-
-
-def _write_with_probabilities(writer: Any, model: Any, values: Any, kept: list[Any]) -> None:
-    step = max(_PROBABILITIES_AT_ONCE // len(model.classes_), 1)
-    for start in range(0, len(values), step):
-        part = slice(start, start + step)
-        proba = model.predict_proba(values[part])
-        writer.write([cells[part] for cells in kept], proba.argmax(axis=1), proba)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pydr._wording import listing
-from pydr.cli.data.numeric import Matrix
-from pydr.tables import Table, TableError
+from pydr.cli.data.values import Mixed, Values, is_sparse
+from pydr.tables import Kind, Table, TableError
 from pydr.tables.cells import is_missing, is_plain_number, to_number
 
 log = logging.getLogger(__name__)
@@ -22,9 +22,17 @@ _FEWEST_ROWS_TO_JUDGE = 10
 _MOST_FRACTIONAL_CLASSES = 20
 
 
-def point_out_row_ids(table: Table, features: Sequence[int], values: Matrix) -> None:
+def point_out_row_ids(table: Table, features: Sequence[int], values: Values) -> None:
     """A row number gives the class away in a file that is sorted by class."""
+    if is_sparse(values):
+        return
     values = values[:2000]
+    if isinstance(values, Mixed):
+        held = [kind for kind in values.kinds if kind is not Kind.CATEGORY]
+        features = [
+            p for p, kind in zip(features, values.kinds, strict=True) if kind is Kind.NUMBER
+        ]
+        values = values.numbers[:, [i for i, kind in enumerate(held) if kind is Kind.NUMBER]]
     if len(values) < _FEWEST_ROWS_TO_JUDGE:
         return
     whole = np.flatnonzero((np.isfinite(values) & (values == np.floor(values))).all(axis=0))

@@ -4,39 +4,55 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pydr.cli.data.labels import Codes
-from pydr.cli.data.numeric import Matrix
+from pydr.cli.data.values import Matrix, Values, concatenate, row_bytes
+
+# A row's code, weight and label, and its place in a shuffle.
+_OVERHEAD_BYTES = 64
 
 
 class Chunk(NamedTuple):
-    values: Matrix
+    values: Values
     codes: Codes
+    weights: Matrix | None = None
+    #: A number for each row's group.
+    groups: Codes | None = None
+
+    def take(self, rows: slice | NDArray[np.intp]) -> "Chunk":
+        return Chunk._make(None if part is None else part[rows] for part in self)
 
 
 def gather(chunks: Iterable[Chunk]) -> Chunk:
     """All the rows as one chunk."""
-    values, codes = zip(*chunks, strict=True)
-    return Chunk(np.concatenate(values), np.concatenate(codes))
+    fields = zip(*chunks, strict=True)
+    return Chunk._make(None if parts[0] is None else concatenate(parts) for parts in fields)
 
 
-def regroup(chunks: Iterable[Chunk], n_features: int, n_rows: int) -> Iterator[Chunk]:
-    """Chunks of exactly `n_rows` rows, then a shorter one. Each overwrites the one before it.
+def regroup(chunks: Iterable[Chunk], n_bytes: int) -> Iterator[tuple[Chunk, bool]]:
+    """Chunks of as many rows as fit in `n_bytes`, each with whether it is the last.
 
     A table's batches depend on its format, and what a model learns must not.
     """
-    # Pages that no row reaches are never touched, so a small file takes little memory.
-    values, codes = np.empty((n_rows, n_features)), np.empty(n_rows, np.int32)
-    filled = 0
+    held: list[Chunk] = []
+    room = n_bytes
+
+    def release() -> Chunk:
+        whole = gather(held)
+        held.clear()
+        return whole
+
     for chunk in chunks:
-        start = 0
-        while start < len(chunk.codes):
-            count = min(n_rows - filled, len(chunk.codes) - start)
-            values[filled : filled + count] = chunk.values[start : start + count]
-            codes[filled : filled + count] = chunk.codes[start : start + count]
-            start, filled = start + count, filled + count
-            if filled == n_rows:
-                yield Chunk(values, codes)
-                filled = 0
-    if filled:
-        yield Chunk(values[:filled], codes[:filled])
+        sizes = np.cumsum(row_bytes(chunk.values) + _OVERHEAD_BYTES)
+        while len(sizes):
+            count = max(int(np.searchsorted(sizes, room, side="right")), not held)
+            if count:
+                held.append(chunk.take(slice(count)))
+                room -= sizes[count - 1]
+                chunk, sizes = chunk.take(slice(count, None)), sizes[count:] - sizes[count - 1]
+            if len(sizes):
+                yield release(), False
+                room = n_bytes
+    if held:
+        yield release(), True

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection
+from dataclasses import replace
 
 from pydr._wording import counted, listing
 from pydr.cli.data.schema import Choice, Schema, Selection
@@ -13,7 +14,34 @@ log = logging.getLogger(__name__)
 
 
 def match_labelled(schema: Schema, table: Table, choice: Choice) -> Selection:
-    """The features and the target, for learning or scoring."""
+    """The features, the target and any weights and groups, for learning or scoring."""
+    weight, group = choice.asides(table)
+    try:
+        selection = _features_and_target(schema, table, choice)
+    except TableError:
+        if not (asides := [column for column in (choice.weight, choice.group) if column]):
+            raise
+        # The training file may not have had these columns.
+        selection = _features_and_target(
+            schema, table, replace(choice, drop=[*choice.drop, *asides])
+        )
+    return with_asides(table, selection, weight, group)
+
+
+def with_asides(
+    table: Table, selection: Selection, weight: int | None, group: int | None
+) -> Selection:
+    for option, position in (("--weight", weight), ("--group", group)):
+        if position is not None and position in (selection.target, *selection.features):
+            role = "the target" if position == selection.target else "a feature of the model"
+            raise TableError(
+                f"{table.describe(position)} of {table.name} is {role}, so it cannot be given to "
+                f"{option}. Name another column."
+            )
+    return replace(selection, weight=weight, group=group)
+
+
+def _features_and_target(schema: Schema, table: Table, choice: Choice) -> Selection:
     if schema.feature_names and table.names:
         features, others = _features_by_name(schema, table, choice)
         return Selection(features, _target_by_name(schema, table, choice, others))
@@ -30,18 +58,23 @@ def match_features(
         return _features_by_name(schema, table, choice)[0]
     fits = _fits(schema, table, choice)
     if fits and choice.target is None:
-        fits = _plausible(table, fits, classes)
+        fits = _plausible(table, fits, classes, has_words=bool(schema.kinds))
     return _only(table, fits, schema).features
 
 
-def _plausible(table: Table, fits: list[Selection], classes: Collection[str]) -> list[Selection]:
+def _plausible(
+    table: Table, fits: list[Selection], classes: Collection[str], has_words: bool
+) -> list[Selection]:
     """An id and no class make a file as wide as a class and no id, so look at the cells."""
     plausible = []
     for fit in fits:
         cells = [] if fit.target is None else _first_cells(table, fit.target)
-        if 2 * sum(map(is_word, cells)) > len(cells):
+        words = list(filter(is_word, cells))
+        # Where features hold words too, only the model's own classes mark the target.
+        n_marks = sum(not has_words or word in classes for word in words)
+        if 2 * n_marks > len(cells):
             return [fit]
-        if _may_be_target(cells, classes):
+        if _may_be_target(cells, classes) and (2 * len(words) <= len(cells) or len(fits) == 1):
             plausible.append(fit)
     if not plausible:
         raise TableError(
@@ -71,6 +104,7 @@ def _features_by_name(schema: Schema, table: Table, choice: Choice) -> tuple[lis
                 "cannot be given to --drop or --target. Train a new model without it."
             )
     taken = {*features, *dropped, *table.positions_of(schema.dropped_names)}
+    taken |= set(choice.asides(table))
     return features, [p for p in range(table.data_width) if p not in taken]
 
 

@@ -1,16 +1,15 @@
-"""Picks the reader that suits a model: of rows, or of series."""
+"""Picks the reader that suits a method: of rows, or of series."""
 
 from typing import Any
 
 from pydr.cli.data.labelled import LabelledRows
 from pydr.cli.data.series import LabelledSeries, UnlabelledSeries
 from pydr.cli.data.unlabelled import UnlabelledRows
-from pydr.cli.models import is_series
 
 
-def labelled_reader(model: Any) -> Any:
-    return LabelledSeries if is_series(model) else LabelledRows
+def labelled_reader(method: str) -> Any:
+    return LabelledSeries if method == "series" else LabelledRows
 
 
-def unlabelled_reader(model: Any) -> Any:
-    return UnlabelledSeries if is_series(model) else UnlabelledRows
+def unlabelled_reader(method: str) -> Any:
+    return UnlabelledSeries if method == "series" else UnlabelledRows

@@ -1,16 +1,14 @@
 """Which columns a model was trained on, and how it remembers them."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
+from pydr import _core
 from pydr._wording import counted, listing
-from pydr.tables import ReadOptions, Table, TableError
+from pydr.cli.models import Model
+from pydr.tables import Kind, ReadOptions, Table, TableError
 from pydr.tables.table import positional_name
-
-#: The note in which a series model keeps its table's sample columns: their names, or their number.
-SAMPLES_NOTE = "samples"
 
 
 def find_column(table: Table, column: str, option: str) -> int:
@@ -29,10 +27,13 @@ def find_column(table: Table, column: str, option: str) -> int:
 
 @dataclass(frozen=True)
 class Choice:
-    """The user's --target and --drop: names or positions from 1."""
+    """The columns that the user's options name: names or positions from 1."""
 
     target: str | None = None
     drop: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    weight: str | None = None
+    group: str | None = None
 
     def resolve(self, table: Table) -> tuple[int | None, set[int]]:
         target = None if self.target is None else find_column(table, self.target, "--target")
@@ -44,9 +45,18 @@ class Choice:
             )
         return target, dropped
 
+    def asides(self, table: Table) -> tuple[int | None, int | None]:
+        """The columns of weights and of groups, which are no features."""
+        weight = None if self.weight is None else find_column(table, self.weight, "--weight")
+        return weight, None if self.group is None else find_column(table, self.group, "--group")
+
+    @property
+    def named(self) -> list[str]:
+        single = filter(None, [self.target, self.weight, self.group])
+        return [*single, *self.drop, *self.categorical]
+
     def inform(self, options: ReadOptions) -> ReadOptions:
-        named = (*options.named_columns, self.target or "", *self.drop)
-        return replace(options, named_columns=named)
+        return replace(options, named_columns=(*options.named_columns, *self.named))
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,8 @@ class Selection:
 
     features: list[int]
     target: int | None
+    weight: int | None = None
+    group: int | None = None
 
 
 @dataclass(frozen=True)
@@ -67,11 +79,18 @@ class Schema:
     target_name: str | None = None
     dropped_positions: tuple[int, ...] = ()
     dropped_names: tuple[str, ...] = ()
+    #: The dropped column that held the rows' weights.
+    weight_position: int | None = None
+    #: Of the features. Empty if all are numbers.
+    kinds: tuple[Kind, ...] = ()
 
     @classmethod
     def of_table(cls, table: Table, choice: Choice) -> Self:
         target, dropped = choice.resolve(table)
+        weight, group = choice.asides(table)
+        dropped |= {p for p in (weight, group) if p is not None and p != target}
         width = table.data_width
+        weight = weight if weight is not None and weight in dropped and weight < width else None
         kept = [position for position in range(width) if position not in dropped]
         if target is not None and table.n_index and target >= width:
             kept.append(target)
@@ -86,46 +105,58 @@ class Schema:
         positions = tuple(sorted(position for position in dropped if position < width))
         names = table.names
         if names is None:
-            return cls(len(kept), None, target, None, positions)
+            return cls(len(kept), None, target, None, positions, (), weight)
         features = tuple(names[position] for position in kept)
         dropped_names = tuple(names[position] for position in positions)
-        return cls(len(kept), features, min(target, width), names[target], positions, dropped_names)
-
-    @classmethod
-    def of_model(cls, model: Any) -> Self:
-        """A model fitted in Python has no notes, and is taken to have had its target last."""
-        # Unlike feature_names_in_, this also has a data frame's column labels that were numbers.
-        description, n_features = model._model.description(), model._model.features
-        bare = cls(n_features, tuple(description.feature_names) or None, n_features)
-        notes = description.notes
-        if hasattr(model._model, "typical_length"):
-            samples = json.loads(notes.get(SAMPLES_NOTE, str(model._model.typical_length())))
-            names = None if isinstance(samples, int) else tuple(samples)
-            n_features = len(names) if names else samples
-            bare = cls(n_features, names, n_features)
-        if "target_position" not in notes:
-            return bare
-        return replace(
-            bare,
-            target_position=int(notes["target_position"]) - 1,
-            target_name=notes.get("target"),
-            dropped_positions=tuple(
-                p - 1 for p in json.loads(notes.get("dropped_positions", "[]"))
-            ),
-            dropped_names=tuple(json.loads(notes.get("dropped", "[]"))),
+        return cls(
+            len(kept), features, min(target, width), names[target], positions, dropped_names, weight
         )
 
-    def store_in(self, model: Any) -> None:
-        notes = {"target_position": str(self.target_position + 1)}
-        if self.target_name is not None:
-            notes["target"] = self.target_name
-        if self.dropped_positions:
-            notes["dropped_positions"] = json.dumps([p + 1 for p in self.dropped_positions])
+    @classmethod
+    def of_model(cls, model: Model) -> Self:
+        """A model fitted in Python is taken to have had its target last."""
+        description = model.core.description()
+        source = description.source
+        n_features, names = model.core.features, description.feature_names
+        if model.method == "series":
+            n_features = source.samples if source else model.core.typical_length()
+            names = source.sample_names if source else []
+        schema = cls(n_features, tuple(names) or None, n_features)
+        if source:
+            schema = replace(
+                schema,
+                target_position=source.target_position,
+                target_name=source.target_name or None,
+                dropped_positions=tuple(source.dropped_positions),
+                dropped_names=tuple(source.dropped_names),
+                weight_position=source.weight_position,
+            )
+        return schema.with_kinds(model.core.kinds() if model.method == "ensemble" else ())
+
+    def with_kinds(self, kinds: Sequence[str]) -> Self:
+        return replace(self, kinds=() if set(kinds) <= {Kind.NUMBER} else tuple(map(Kind, kinds)))
+
+    def store_in(self, model: Model) -> None:
+        source, description = _core.SourceTable(), model.core.description()
+        source.target_position, source.target_name = self.target_position, self.target_name or ""
+        source.dropped_positions = list(self.dropped_positions)
+        source.dropped_names = list(self.dropped_names)
+        source.weight_position = self.weight_position
+        if model.method == "series":
+            source.samples, source.sample_names = self.n_features, list(self.feature_names or ())
+        else:
+            description.feature_names = list(self.feature_names or ())
+        description.source = source
+        model.core.describe(description)
+
+    @property
+    def weight_column(self) -> str | None:
+        """As --weight would name it."""
+        if self.weight_position is None:
+            return None
         if self.dropped_names:
-            notes["dropped"] = json.dumps(self.dropped_names, ensure_ascii=False)
-        model.notes_ = {**model.notes_, **notes}
-        if self.feature_names is not None:
-            model.set_feature_names(list(self.feature_names))
+            return self.dropped_names[self.dropped_positions.index(self.weight_position)]
+        return str(self.weight_position + 1)
 
     def inform(self, options: ReadOptions) -> ReadOptions:
         named = (*options.named_columns, self.target_name or "", *self.dropped_names)

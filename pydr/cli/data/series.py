@@ -1,6 +1,5 @@
 """Series from files: from .ts files, from NumPy arrays, or one from each row of a table."""
 
-import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -13,11 +12,12 @@ from numpy.typing import NDArray
 from pydr import _core
 from pydr._wording import counted, listing
 from pydr.cli.data.chunks import Chunk
+from pydr.cli.data.features import FeatureBatch
 from pydr.cli.data.labelled import LabelledRows
 from pydr.cli.data.labels import NO_CLASS, Labels
-from pydr.cli.data.numeric import NumericBatch
-from pydr.cli.data.schema import SAMPLES_NOTE, Choice, Schema
+from pydr.cli.data.schema import Choice, Schema
 from pydr.cli.data.unlabelled import UnlabelledRows
+from pydr.cli.models import Model
 from pydr.tables import ReadOptions, Table, TableError, open_table
 from pydr.tables.series import as_objects, holds_series, series_batches
 
@@ -27,8 +27,8 @@ log = logging.getLogger(__name__)
 class _Checker:
     """Refuses a series that the model cannot take, by its file and its number from 1."""
 
-    def __init__(self, model: Any):
-        self.channels: int | None = None if model is None else model._model.features
+    def __init__(self, model: Model | None):
+        self.channels: int | None = None if model is None else model.core.features
         self._is_new = model is None
         self._seen: dict[object, int] = {}
 
@@ -52,7 +52,7 @@ class _Sources:
         sources: Sequence[str],
         options: ReadOptions,
         choice: Choice,
-        model: Any,
+        model: Model | None,
     ):
         informed = options if model is None else Schema.of_model(model).inform(options)
         first = open_table(sources[0], choice.inform(informed), scratch)
@@ -60,16 +60,16 @@ class _Sources:
         self.tables: list[Table | str] = [first, *sources[1:]]
         self.series_files: list[Table] = []
         if not holds_series(first):
-            if model is not None and model._model.features > 1:
+            if model is not None and model.core.features > 1:
                 raise TableError(
-                    f"The model takes {model._model.features} channels, and a row of {first.name} "
+                    f"The model takes {model.core.features} channels, and a row of {first.name} "
                     "is one. Give a .ts file or an array of series by channels by time."
                 )
             return
-        if choice.target or choice.drop or options.named_columns:
+        if choice.named or options.named_columns:
             raise TableError(
                 f"{first.name} holds whole series, and no columns. "
-                "Leave out --target, --drop and --keep."
+                "Leave out the options that name one, such as --target, --drop and --keep."
             )
         self.series_files = [first, *(open_table(other, options, scratch) for other in sources[1:])]
         for table in self.series_files:
@@ -89,14 +89,16 @@ class LabelledSeries:
         sources: Sequence[str],
         options: ReadOptions,
         choice: Choice,
-        model: Any = None,
+        method: str,
+        model: Model | None = None,
     ):
         self._sources = _Sources(scratch, sources, options, choice, model)
         self._check = _Checker(model)
         self._rows = None
         if not self._sources.series_files:
-            self._rows = LabelledRows(scratch, self._sources.tables, options, choice, model)
-        self.labels = self._rows.labels if self._rows else Labels(model and model.classes_)
+            self._rows = LabelledRows(scratch, self._sources.tables, options, choice, method, model)
+        known = None if model is None else model.classes
+        self.labels = self._rows.labels if self._rows else Labels(known)
         self.n_rows = 0
 
     def __iter__(self) -> Iterator[Chunk]:
@@ -105,9 +107,9 @@ class LabelledSeries:
             yield chunk
 
     def _table_chunks(self, rows: LabelledRows) -> Iterator[Chunk]:
-        for values, codes in rows:
-            series = as_objects(np.ascontiguousarray(values)[:, None])
-            yield Chunk(self._check(self._sources.name, rows, series), codes)
+        for chunk in rows:
+            series = as_objects(np.ascontiguousarray(chunk.values)[:, None])
+            yield chunk._replace(values=self._check(self._sources.name, rows, series))
 
     def _file_chunks(self) -> Iterator[Chunk]:
         for table in self._sources.series_files:
@@ -133,13 +135,9 @@ class LabelledSeries:
             self._sources.name,
         )
 
-    def store_columns_in(self, model: Any) -> None:
-        """A table's columns are a series' samples, which the model itself does not name."""
+    def store_columns_in(self, model: Model) -> None:
         if self._rows:
-            schema = self._rows.schema
-            replace(schema, feature_names=None).store_in(model)
-            samples = json.dumps(schema.feature_names or schema.n_features, ensure_ascii=False)
-            model.notes_ = {**model.notes_, SAMPLES_NOTE: samples}
+            self._rows.store_columns_in(model)
 
 
 class UnlabelledSeries:
@@ -151,7 +149,7 @@ class UnlabelledSeries:
         sources: Sequence[str],
         options: ReadOptions,
         choice: Choice,
-        model: Any,
+        model: Model,
         keep: Sequence[str] = (),
     ):
         options = replace(options, part="test", named_columns=tuple(keep))
@@ -162,13 +160,13 @@ class UnlabelledSeries:
             self._rows = UnlabelledRows(scratch, self._sources.tables, options, choice, model, keep)
         self.kept_names = self._rows.kept_names if self._rows else []
 
-    def __iter__(self) -> Iterator[NumericBatch]:
-        for values, kept in self._rows or ():
+    def __iter__(self) -> Iterator[FeatureBatch]:
+        for values, kept, _ in self._rows or ():
             series = as_objects(np.ascontiguousarray(values)[:, None])
-            yield NumericBatch(self._check(self._sources.name, self._rows, series), kept)
+            yield FeatureBatch(self._check(self._sources.name, self._rows, series), kept)
         for table in self._sources.series_files:
             for series, _ in series_batches(table):
-                yield NumericBatch(self._check(table.name, table, series), [])
+                yield FeatureBatch(self._check(table.name, table, series), [])
 
     def verify(self) -> None:
         for source in [self._rows] if self._rows else self._sources.series_files:

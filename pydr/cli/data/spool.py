@@ -1,14 +1,25 @@
 """Rows that do not fit in memory, kept on disk and given back well mixed."""
 
+import pickle
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import pairwise
+from math import floor
+from typing import NamedTuple
 
 import numpy as np
 
-from pydr.cli.data.chunks import Chunk
+from pydr.cli.data.chunks import Chunk, gather
 
-_CELLS_A_WRITE = 1 << 18
+_BLOCKS_A_CHUNK = 128
+
+
+class _Stored(NamedTuple):
+    n_rows: int
+    block_rows: int
+    #: Where each block starts in the file.
+    offsets: list[int]
 
 
 class Spool:
@@ -17,40 +28,41 @@ class Spool:
     So a part is a fair sample of the whole, whatever the file's order, without a sort.
     """
 
-    def __init__(self, scratch: ExitStack, n_features: int, seed: int):
-        # A file without a name leaves nothing behind, even after a kill.
+    def __init__(self, scratch: ExitStack, seed: int):
+        # A file without a name leaves nothing behind, even after a kill, and has no other writer.
         self._file = scratch.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        self.features = n_features
-        self._width = n_features + 1  # A row's code is its last cell.
         self._random = np.random.default_rng(seed)
-        self._sizes: list[int] = []
+        self._chunks: list[_Stored] = []
 
     def add(self, chunk: Chunk) -> None:
         order = self._random.permutation(len(chunk.codes))
-        step = max(_CELLS_A_WRITE // self._width, 1)
+        stored = _Stored(len(order), max(len(order) // _BLOCKS_A_CHUNK, 256), [])
         try:
-            for start in range(0, len(order), step):
-                rows = order[start : start + step]
-                self._file.write(np.column_stack([chunk.values[rows], chunk.codes[rows]]).data)
+            for start in range(0, len(order), stored.block_rows):
+                stored.offsets.append(self._file.tell())
+                block = chunk.take(order[start : start + stored.block_rows])
+                pickle.dump(block, self._file, pickle.HIGHEST_PROTOCOL)
             self._file.flush()
         except OSError as error:
             raise OSError(
                 f"Cannot keep the rows in {tempfile.gettempdir()}: {error.strerror}. "
                 "Set TMPDIR to a folder with more room."
             ) from error
-        self._sizes.append(len(order))
+        self._chunks.append(stored)
 
     def read(self, start: float, stop: float) -> Chunk:
         """The rows from one share of the whole to another, each from 0 to 1."""
-        sizes = np.array(self._sizes)
-        firsts, ends = (np.floor(sizes * share).astype(np.int64) for share in (start, stop))
-        rows = np.empty(((ends - firsts).sum(), self._width))
-        slices = np.split(rows, np.cumsum(ends - firsts)[:-1])
-        for first, part in zip(np.cumsum(sizes) - sizes + firsts, slices, strict=True):
-            self._file.seek(first * self._width * rows.itemsize)
-            self._file.readinto(part.reshape(-1).view(np.uint8).data)
-        return Chunk(rows[:, :-1], rows[:, -1].astype(np.int32))
+        return gather(block for chunk in self._chunks for block in self._blocks(chunk, start, stop))
 
-    def parts(self, stop: float = 1.0) -> list[tuple[float, float]]:
-        """Shares for `read` that cover the rows up to `stop`, each about the size of a chunk."""
-        return list(pairwise(np.linspace(0, stop, len(self._sizes) + 1).tolist()))
+    def parts(self) -> list[tuple[float, float]]:
+        """Shares for `read` that cover the rows, each about the size of a chunk."""
+        return list(pairwise(np.linspace(0, 1, len(self._chunks) + 1).tolist()))
+
+    def _blocks(self, chunk: _Stored, start: float, stop: float) -> Iterator[Chunk]:
+        first, end = floor(chunk.n_rows * start), floor(chunk.n_rows * stop)
+        step = chunk.block_rows
+        first_block = min(first // step, len(chunk.offsets) - 1)
+        self._file.seek(chunk.offsets[first_block])
+        for row in range(first_block * step, max(end, first_block * step + 1), step):
+            block: Chunk = pickle.load(self._file)
+            yield block.take(slice(max(first - row, 0), end - row))

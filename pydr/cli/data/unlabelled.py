@@ -4,14 +4,13 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from pydr._wording import counted
+from pydr.cli.data.features import FeatureBatch, FeatureReader
 from pydr.cli.data.matching import match_features
-from pydr.cli.data.numeric import NumericBatch, numeric_batches
 from pydr.cli.data.schema import Choice, Schema, find_column
+from pydr.cli.data.values import empty_rows
+from pydr.cli.models import Model
 from pydr.tables import ReadOptions, Table, open_table
 from pydr.tables.cells import identity
 
@@ -30,14 +29,15 @@ class UnlabelledRows:
         sources: Sequence[str | Table],
         options: ReadOptions,
         choice: Choice,
-        model: Any,
+        model: Model,
         keep: Sequence[str] = (),
     ):
         schema = Schema.of_model(model)
         options = choice.inform(
             schema.inform(replace(options, part="test", named_columns=tuple(keep)))
         )
-        classes = {identity(str(label)) for label in model.classes_.tolist()}
+        classes = {identity(str(label)) for label in model.classes.tolist()}
+        self._features = FeatureReader(schema, model.method, model)
         self._parts = []
         for source in sources:
             table = open_table(source, options, scratch)
@@ -48,12 +48,11 @@ class UnlabelledRows:
         first, _, kept = self._parts[0]
         self.kept_names = [first.column_name(position) for position in kept]
 
-    def __iter__(self) -> Iterator[NumericBatch]:
+    def __iter__(self) -> Iterator[FeatureBatch]:
         for table, features, kept in self._parts:
             n_empty = 0
-            for batch in numeric_batches(table, features, kept):
-                suspects = batch.values[np.isnan(batch.values[:, 0])]
-                n_empty += int(np.isnan(suspects).all(axis=1).sum())
+            for batch in self._features.batches(table, features, kept):
+                n_empty += len(empty_rows(batch.values))
                 yield batch
             if n_empty:
                 log.warning(

@@ -1,29 +1,32 @@
 """From counts to the figures of a report, ready for JSON."""
 
-from collections import Counter
-from math import sqrt
-from statistics import NormalDist
+from collections.abc import Callable
+from math import isnan, sqrt
+from statistics import NormalDist, fmean
 from typing import Any
 
-from pydr.cli.evaluation.tally import Tally
+import numpy as np
+from sklearn import metrics
+
+from pydr.cli.evaluation.ranking import Contest
+from pydr.cli.evaluation.tally import MOST_CLASSES_COMPARED, Tally
 
 Report = dict[str, Any]
 
-#: The matrix grows with the square of the classes. ``confusions`` holds the same at any size.
-MOST_CLASSES_IN_MATRIX = 1_000
 
-
-def report(tally: Tally) -> Report:
-    actual: Counter[Any] = Counter()
-    predicted: Counter[Any] = Counter()
-    for (truth, guess), count in tally.pairs.items():
-        actual[truth] += count
-        predicted[guess] += count
-    labels = sorted({*actual, *predicted}, key=lambda label: (isinstance(label, str), label))
-    correct, total = sum(tally.pairs[label, label] for label in labels), actual.total()
+def report(tally: Tally, contests: list[Contest]) -> Report:
+    # Each pair of classes is one sample, weighted by its rows.
+    actual, predicted = np.array(list(tally.pairs)).T
+    rows = np.array(list(tally.pairs.values()))
+    codes = tally.in_label_order(np.union1d(actual, predicted).tolist())
+    options = {"labels": codes, "sample_weight": rows}
+    shares = metrics.precision_recall_fscore_support(
+        actual, predicted, zero_division=np.nan, **options
+    )
+    correct, total = int(rows[actual == predicted].sum()), int(rows.sum())
     matrix = None
-    if len(labels) <= MOST_CLASSES_IN_MATRIX:
-        matrix = [[tally.pairs[truth, guess] for guess in labels] for truth in labels]
+    if len(codes) <= MOST_CLASSES_COMPARED:
+        matrix = [[tally.pairs[truth, guess] for guess in codes] for truth in codes]
     return {
         "method": tally.method,
         "protocol": tally.protocol,
@@ -31,15 +34,29 @@ def report(tally: Tally) -> Report:
         "correct": correct,
         "total": total,
         "interval": wilson_interval(correct, total),
-        "baseline": {"label": tally.majority, "accuracy": actual[tally.majority] / total},
+        "baseline": {
+            "label": tally.labels[tally.majority],
+            "accuracy": int(rows[actual == tally.majority].sum()) / total,
+        },
+        "log_loss": None if tally.loss is None else tally.loss / total,
+        "roc_auc": _mean(metrics.roc_auc_score, contests),
+        "average_precision": _mean(metrics.average_precision_score, contests),
+        "positive_class": contests[0].label if len(contests) == 1 else None,
         "seconds_per_row": tally.seconds / total,
         "classes": [
-            _class_figures(label, tally.pairs[label, label], actual[label], predicted[label])
-            for label in labels
+            {
+                "label": tally.labels[code],
+                "rows": int(support),
+                "correct": tally.pairs[code, code],
+                "precision": None if isnan(precision) else float(precision),
+                "recall": None if isnan(recall) else float(recall),
+                "f1": float(f1),
+            }
+            for code, precision, recall, f1, support in zip(codes, *shares, strict=True)
         ],
         "confusion_matrix": matrix,
         "confusions": [
-            {"actual": truth, "predicted": guess, "rows": count}
+            {"actual": tally.labels[truth], "predicted": tally.labels[guess], "rows": count}
             for (truth, guess), count in tally.pairs.most_common()
             if truth != guess
         ],
@@ -54,12 +71,6 @@ def wilson_interval(correct: int, total: int) -> list[float]:
     return [centre - half if correct else 0.0, centre + half if correct < total else 1.0]
 
 
-def _class_figures(label: Any, correct: int, actual: int, predicted: int) -> dict[str, Any]:
-    return {
-        "label": label,
-        "rows": actual,
-        "correct": correct,
-        "precision": correct / predicted if predicted else None,
-        "recall": correct / actual if actual else None,
-        "f1": 2 * correct / (actual + predicted),
-    }
+def _mean(metric: Callable[..., float], contests: list[Contest]) -> float | None:
+    scores = [metric(one.is_member, one.chances, sample_weight=one.weights) for one in contests]
+    return fmean(scores) if scores else None

@@ -24,6 +24,15 @@ def print_report(report: Report) -> None:
         f"Baseline    {baseline['accuracy']:.4f}, always the majority class, "
         + printable(str(baseline["label"]))
     )
+    if report["log_loss"] is not None:
+        print(f"Log loss    {report['log_loss']:.4f}")
+    if report["roc_auc"] is not None:
+        positive = report["positive_class"]
+        whose = "the mean over classes" if positive is None else f"for the rarer class, {positive}"
+        print(
+            f"ROC AUC     {report['roc_auc']:.4f}, average precision "
+            f"{report['average_precision']:.4f}, {printable(whose)}"
+        )
     print(f"Time a row  {duration_text(report['seconds_per_row'])}\n")
     _print_classes(report["classes"])
     if len(report["classes"]) <= _MOST_CLASSES_IN_MATRIX:
