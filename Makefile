@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
-.PHONY: demo test test-python test-cpp report lint lint-python lint-cpp sanitize consumer fuzz clean
+.PHONY: demo test test-python test-cpp report publish lint lint-python lint-cpp sanitize consumer fuzz clean
 
 demo: .venv/has-core
 	.venv/bin/pydr demo
@@ -17,8 +17,13 @@ test-python: .venv/has-test
 test-cpp: ctest-release
 
 # For example: make report ARGS="--quick"
-report: .venv/has-bench
+report: .venv/has-peers
 	.venv/bin/python -m bench $(ARGS)
+
+# Rewrites the manual's figures. For example: make publish ARGS="--data-dir DIR"
+publish: .venv/has-peers
+	.venv/bin/python -m bench --out report/full $(ARGS)
+	.venv/bin/python -m bench.publish report/full/results.json
 
 clean:
 	rm -rf .venv build

@@ -1,14 +1,15 @@
 """The harness's command line."""
 
 import hashlib
-import shutil
+import math
+import time
 from pathlib import Path
 from typing import Any
 
 import click
 
 from bench import catalogue, machine, render, runner
-from bench.case import MAX_FOLDS, MAX_VALUES, SEED, Case, Json, Settings, matches
+from bench.case import MAX_BOOSTED, MAX_FOLDS, MAX_VALUES, SEED, Case, Json, Settings, matches
 from bench.results import Results
 from pydr.cli.console import messages
 from pydr.cli.options import table_options
@@ -25,6 +26,7 @@ def _identity(settings: Settings) -> Json:
         "quick": settings.quick,
         "data_dir": bool(settings.data_dir),
         "seed": SEED,
+        "limits": {n: getattr(settings, n) for n in ("max_values", "max_folds", "max_boosted")},
         "absent": catalogue.absent(settings),
     }
     if settings.data:
@@ -37,8 +39,6 @@ def _identity(settings: Settings) -> Json:
 
 def _resume(path: Path, settings: Settings, fresh: bool) -> Results:
     record = {"settings": _identity(settings), "machine": machine.describe()}
-    if fresh:
-        shutil.rmtree(settings.cache)
     if fresh or not path.exists():
         return Results(record)
     advice = "Name another folder with --out, or discard that file with --fresh."
@@ -55,6 +55,8 @@ def _resume(path: Path, settings: Settings, fresh: bool) -> Results:
         difference = f"it differs in: {', '.join(changed)}"
         raise click.ClickException(f"{path} is from another kind of run ({difference}). {advice}")
     results.record |= record
+    for name in results.not_from(machine.product()):
+        del results.cases[name]
     return results
 
 
@@ -76,8 +78,10 @@ def _flame_graph(cases: list[Case], name: str, settings: Settings) -> None:
     click.echo(page)
 
 
-def _measure(cases: list[Case], settings: Settings, results: Results, path: Path) -> None:
-    for done, (case, record) in enumerate(runner.run(cases, settings), 1):
+def _measure(
+    cases: list[Case], settings: Settings, results: Results, path: Path, deadline: float
+) -> None:
+    for done, (case, record) in enumerate(runner.run(cases, settings, deadline), 1):
         results.cases[case.name] = record
         results.write(path)
         progress = f"[{done}/{len(cases)}] {case.name}: {render.outcome(record)}"
@@ -108,7 +112,17 @@ def _measure(cases: list[Case], settings: Settings, results: Results, path: Path
 )
 @click.option("--redo", metavar="PATTERN", multiple=True, help="Resume, but measure these again.")
 @click.option("--untimed", is_flag=True, help="Stop before the cases that need an idle machine.")
-@click.option("--fresh", is_flag=True, help="Discard the folder's results and fitted peers first.")
+@click.option("--fresh", is_flag=True, help="Discard the folder's results first.")
+@click.option(
+    "--minutes",
+    type=click.FloatRange(min=0, min_open=True),
+    help="Stop measuring after this long, and report what there is.",
+)
+@click.option(
+    "--cache-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where fitted peers are kept.  [default: bench-cache in the output folder]",
+)
 @click.option("--list", "listing", is_flag=True, help="Print the cases' names and stop.")
 @click.option("--flamegraph", metavar="CASE", help="Write this case's memray flame graph and stop.")
 @click.option(
@@ -126,6 +140,13 @@ def _measure(cases: list[Case], settings: Settings, results: Results, path: Path
     help="The most refits of a forest or an ensemble for one leave-one-out figure.",
 )
 @click.option(
+    "--max-boosted",
+    type=click.IntRange(min=1),
+    default=MAX_BOOSTED,
+    show_default=True,
+    help="The most rows * columns * outputs of a table on which CatBoost's learning is timed.",
+)
+@click.option(
     "--workers",
     type=click.IntRange(min=1),
     help="How many untimed cases run at once.  [default: the cores, as memory allows]",
@@ -136,6 +157,7 @@ def main(
     redo: tuple[str, ...],
     untimed: bool,
     fresh: bool,
+    minutes: float | None,
     listing: bool,
     flamegraph: str | None,
     **options: Any,
@@ -143,8 +165,9 @@ def main(
     """Measure pydr's space, time and accuracy beside its peers, and write a report.
 
     A PATTERN is a case's name, a group such as `dr`, or a shell pattern such as
-    'tables/*/ensemble'. An interrupted run resumes when the command is repeated.
+    'tables/*/quality'. An interrupted run resumes when the command is repeated.
     """
+    deadline = time.monotonic() + 60 * (minutes or math.inf)
     out = out or _default_out(options["quick"], options["data_dir"], options["data"])
     settings = Settings(out, **options)
     if not settings.data and settings.table_options:
@@ -176,14 +199,14 @@ def main(
         click.echo(f"Keeping {kept} cases from {path}; --redo PATTERN measures anew.", err=True)
     if untimed:
         pending = [case for case in pending if not case.timed]
-    _measure(pending, settings, results, path)
+    _measure(pending, settings, results, path, deadline)
 
     results = Results.read(path)
     if only:
         render.show(results, [case.name for case in chosen])
     else:
         click.echo(render.write_report(results, out))
-    if failed := [case.name for case in pending if "failed" in results.cases[case.name]]:
+    if failed := [case.name for case in pending if "failed" in results.cases.get(case.name, {})]:
         raise click.ClickException(f"These cases failed: {', '.join(failed)}")
 
 

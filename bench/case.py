@@ -10,8 +10,10 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 SEED = 0
-MAX_VALUES = 75_000_000
-MAX_FOLDS = 150
+SEEDS = 3
+MAX_VALUES = 8_000_000
+MAX_FOLDS = 10
+MAX_BOOSTED = 200_000
 
 
 class Absent(Exception):
@@ -35,7 +37,9 @@ class Settings:
     sheet: str | None = None
     max_values: int = MAX_VALUES
     max_folds: int = MAX_FOLDS
+    max_boosted: int = MAX_BOOSTED
     workers: int | None = None
+    cache_dir: Path | None = None
     traced: bool = False  # The whole case runs under memray, for a flame graph.
 
     def pick(self, full: T, quick: T) -> T:
@@ -58,8 +62,12 @@ class Settings:
         return {n: getattr(self, n) for n in names if getattr(self, n) != getattr(Settings, n)}
 
     @property
+    def seeds(self) -> range:
+        return range(SEED, SEED + self.pick(SEEDS, 1))
+
+    @property
     def cache(self) -> Path:
-        folder = self.out / "bench-cache"
+        folder = self.cache_dir or self.out / "bench-cache"
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 

@@ -1,5 +1,6 @@
 """What a result depends on besides the data: hardware, versions and commit."""
 
+import hashlib
 import platform
 import re
 import subprocess
@@ -16,7 +17,11 @@ import pydr
 from bench.case import Json
 
 ROOT = Path(__file__).parent.parent
-PEER_PACKAGES = ("numpy", "scipy", "scikit-learn", "faiss-cpu", "lightgbm", "lleaves", "llvmlite")
+PACKAGES = (
+    *("numpy", "scipy", "scikit-learn", "pandas", "polars", "catboost", "onnxruntime", "aeon"),
+    *("river", "vowpalwabbit", "faiss-cpu", "lightgbm", "duckdb", "memray", "psutil"),
+)
+PRODUCT = ("pydr", "cpp/include", "cpp/bindings", "cpp/cmake", "CMakeLists.txt")
 
 
 def _output(*command: str) -> str:
@@ -33,10 +38,6 @@ def _versions(packages: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def peer_versions() -> dict[str, str]:
-    return _versions(PEER_PACKAGES)
-
-
 def processor() -> str:
     if named := re.search(r"Model name:\s*(.+)", _output("lscpu")):
         return named[1]
@@ -51,11 +52,25 @@ def memory() -> int:
     return int(psutil.virtual_memory().total)
 
 
+def changed_code() -> list[str]:
+    """The files of the product and of the harness that differ from the last commit."""
+    lines = _output("git", "status", "--porcelain", "--", "bench", *PRODUCT).splitlines()
+    return [line[3:] for line in lines]
+
+
 def commit() -> str:
-    """The checkout's commit, with "-dirty" if the code that is measured has changed since."""
+    """The checkout's commit, with "-dirty" if the code has changed since."""
     head = _output("git", "rev-parse", "--short", "HEAD").strip() or "unknown"
-    changed = _output("git", "status", "--porcelain", "--", "bench", "cpp", "pydr")
-    return f"{head}-dirty" if changed else head
+    return f"{head}-dirty" if changed_code() else head
+
+
+def product() -> str:
+    """A digest of the product's sources, which a commit to docs, tests or harness leaves alone."""
+    digest = hashlib.sha256()
+    for name in _output("git", "ls-files", "--", *PRODUCT).splitlines():
+        if (ROOT / name).is_file():
+            digest.update(name.encode() + (ROOT / name).read_bytes())
+    return digest.hexdigest()[:16]
 
 
 def describe() -> Json:
@@ -71,6 +86,6 @@ def describe() -> Json:
         "versions": {
             "pydr": pydr.__version__,
             "Python": platform.python_version(),
-            **_versions([*PEER_PACKAGES, "aeon", "duckdb", "memray", "psutil"]),
+            **_versions(PACKAGES),
         },
     }

@@ -33,6 +33,10 @@ class Results:
         for name in (self.cases.keys() - set(names)) | set(discard):
             self.cases.pop(name, None)
 
+    def not_from(self, product: str) -> list[str]:
+        """The cases that measured other code than that with this digest."""
+        return [name for name, record in self.cases.items() if record.get("product") != product]
+
     def __contains__(self, name: str) -> bool:
         return "values" in self.cases.get(name, {})
 

@@ -1,6 +1,7 @@
 """Runs cases, each in a fresh process, so that a crash costs one case and no heap is inherited."""
 
 import logging
+import math
 import multiprocessing
 import os
 import subprocess
@@ -9,19 +10,25 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import groupby
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from bench import machine
 from bench.case import Absent, Case, Json, Settings
 
 # Processes fork from a server that has imported these once and has done nothing else.
-PRELOADED = ["bench.catalogue", "bench.runner", "lightgbm", "faiss"]
+PRELOADED = ["bench.catalogue", "bench.runner", "catboost"]
 ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+    [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL")]
+    + ["VECLIB_MAXIMUM_THREADS", "POLARS_MAX_THREADS"],
+    "1",
 )
 
 
@@ -41,22 +48,37 @@ def _measure(case: Case, settings: Settings, outcome: Connection) -> None:
         pass  # The run's own process reports it.
 
 
-def _run(cases: Sequence[Case], settings: Settings, at_once: int) -> Iterator[tuple[Case, Json]]:
+def _stamp() -> Json:
+    date = f"{datetime.now(UTC):%Y-%m-%d}"
+    return {"commit": machine.commit(), "product": machine.product(), "date": date}
+
+
+def _end(pid: int) -> None:
+    """Ends a case's process, and the commands and workers that it has started."""
+    with suppress(psutil.NoSuchProcess):
+        for process in [*psutil.Process(pid).children(recursive=True), psutil.Process(pid)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+def _run(
+    cases: Sequence[Case], settings: Settings, at_once: int, deadline: float
+) -> Iterator[tuple[Case, Json]]:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(PRELOADED)
     waiting = list(reversed(cases))
     running: dict[Any, tuple[Case, Any, float, Json]] = {}
     try:
-        while waiting or running:
+        while (waiting or running) and time.monotonic() < deadline:
             while waiting and len(running) < at_once:
                 case = waiting.pop()
-                stamp = {"commit": machine.commit(), "date": f"{datetime.now(UTC):%Y-%m-%d}"}
+                stamp = _stamp()
                 receiver, sender = context.Pipe(duplex=False)
                 process = context.Process(target=_measure, args=(case, settings, sender))
                 process.start()
                 sender.close()
                 running[receiver] = case, process, time.perf_counter(), stamp
-            finished: list[Any] = wait(list(running))
+            finished: list[Any] = wait(list(running), min(deadline - time.monotonic(), 3600))
             for receiver in finished:
                 case, process, start, stamp = running.pop(receiver)
                 try:
@@ -68,16 +90,21 @@ def _run(cases: Sequence[Case], settings: Settings, at_once: int) -> Iterator[tu
                 yield case, (outcome or died) | stamp | {"seconds": time.perf_counter() - start}
     finally:
         for _, process, _, _ in running.values():
-            process.kill()
+            _end(process.pid)
 
 
-def run(cases: Sequence[Case], settings: Settings) -> Iterator[tuple[Case, Json]]:
-    """Yield each case with its record as it ends: the untimed on all cores, then the timed."""
+def run(
+    cases: Sequence[Case], settings: Settings, deadline: float = math.inf
+) -> Iterator[tuple[Case, Json]]:
+    """Yield each case with its record as it ends, until `time.monotonic()` passes the deadline.
+
+    A timed case runs alone, and untimed ones that follow each other share the cores.
+    """
     os.environ.update(ONE_THREAD)
-    # The largest untimed cases need up to 6 GB each.
-    at_once = settings.workers or max(1, min(machine.cores(), machine.memory() // 6_000_000_000))
-    yield from _run([case for case in cases if not case.timed], settings, at_once)
-    yield from _run([case for case in cases if case.timed], settings, 1)
+    # The largest untimed cases need up to 3 GB each.
+    at_once = settings.workers or max(1, min(machine.cores(), machine.memory() // 3_000_000_000))
+    for timed, stretch in groupby(cases, lambda case: case.timed):
+        yield from _run(list(stretch), settings, 1 if timed else at_once, deadline)
 
 
 def _tracked(settings: Settings, capture: Path, measure: Callable[..., Json], *rest: Any) -> Json:

@@ -4,9 +4,10 @@ from statistics import fmean, geometric_mean
 
 from bench import units
 from bench.case import Json
+from bench.comparison import over_sets
 from bench.measure.signals import GROWTH, OURS, PEER
 from bench.results import Results
-from bench.stats import per_row
+from bench.stats import Seeded, per_row
 from bench.targets import Reader, Reading, Target
 
 _EQUAL = "signals/sets/equal"
@@ -18,8 +19,9 @@ def speed_up(cell: Json, operation: str) -> float:
 
 def _lead(results: Results, cases: str) -> Reading:
     cells = results.every(*cases.split())
-    ours, peer = (fmean(fmean(cell["accuracy"][m]) for cell in cells) for m in (OURS, PEER))
-    return 100 * (ours - peer), f"{OURS}: {ours:.4f}; {PEER}: {peer:.4f}; {len(cells)} sets"
+    ours, peer = (over_sets([cell["accuracy"][m] for cell in cells]) for m in (OURS, PEER))
+    leads = Seeded([100 * (a - b) for a, b in zip(ours.by_seed, peer.by_seed, strict=True)])
+    return leads, f"{OURS}: {ours:.4f}; {PEER}: {peer:.4f}; {len(cells)} sets"
 
 
 def _behind_the_ensemble(results: Results, _: str) -> Reading:

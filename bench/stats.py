@@ -1,7 +1,8 @@
 """The statistics of the report."""
 
 from collections.abc import Mapping, Sequence
-from statistics import median
+from statistics import fmean, median
+from typing import Self
 
 import numpy as np
 from scipy import stats
@@ -9,6 +10,28 @@ from scipy import stats
 from bench.case import Json
 
 Scores = Mapping[str, Sequence[float]]  # For each method, one score a data set.
+
+
+class Seeded(float):
+    """The mean of a figure over seeds."""
+
+    by_seed: Sequence[float]
+
+    def __new__(cls, by_seed: Sequence[float]) -> Self:
+        mean = super().__new__(cls, fmean(by_seed))
+        mean.by_seed = by_seed
+        return mean
+
+    @property
+    def span(self) -> float:
+        return max(self.by_seed) - min(self.by_seed)
+
+
+def standing(leads: Sequence[float]) -> str:
+    """From our lead on each data set: a tie unless a two-sided t-test has p < 0.05."""
+    if len(leads) < 2 or not stats.ttest_1samp(leads, 0).pvalue < 0.05:
+        return "tie"
+    return "ahead" if fmean(leads) > 0 else "behind"
 
 
 def seconds(timing: Json) -> float:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from bench.case import Json
-from bench.stats import per_row, seconds, spread
+from bench.stats import Seeded, per_row, seconds, spread
 
 
 def number(value: float) -> str:
@@ -13,6 +13,11 @@ def number(value: float) -> str:
 
 def times(ratio: float) -> str:
     return f"{number(ratio)}\N{MULTIPLICATION SIGN}"
+
+
+def seeded(figure: Seeded, digits: int = 3) -> str:
+    note = f"\N{NO-BREAK SPACE}±{figure.span / 2:.{digits}f}"
+    return f"{figure:.{digits}f}" + note * (len(figure.by_seed) > 1)
 
 
 def magnitude(count: int) -> str:

@@ -9,13 +9,11 @@ from bench.case import SEED, Settings
 from bench.datasets import generated
 from bench.datasets.split import Split
 
-# The ensemble's defaults were chosen without these tables.
-HELD_OUT = ("ecoli", "magic", "pendigits", "ring", "satimage", "spambase", "vehicle", "wdbc")
 KNOWN = {
     "tables": (
-        *HELD_OUT,
-        *("banana", "glass", "hill_valley", "ionosphere", "iris", "letter", "optdigits", "phoneme"),
-        *("poker", "segment", "shuttle", "sonar", "texture", "vowel", "wine_quality_white"),
+        *("banana", "ecoli", "glass", "hill_valley", "ionosphere", "iris", "letter", "magic"),
+        *("optdigits", "pendigits", "phoneme", "poker", "ring", "satimage", "segment", "shuttle"),
+        *("sonar", "spambase", "texture", "vehicle", "vowel", "wdbc", "wine_quality_white"),
         "yeast",
     ),
     "series": (

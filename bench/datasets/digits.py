@@ -65,3 +65,12 @@ def headline_rows(settings: Settings) -> int:
 def headline(settings: Settings) -> Split:
     """Digits-48 at the size for which most targets are stated."""
     return digits(settings, 48, headline_rows(settings))
+
+
+def for_validation(data: Split) -> Split:
+    """The training rows with a tenth of the images held out, shifted copies and all."""
+    place = np.arange(len(data.y_train))
+    is_held = place % 10 == 0  # The images are a multiple of ten, so copies fall together.
+    held = is_held & (place < IMAGES)
+    X, y = data.X_train, data.y_train
+    return Split(X[~is_held], y[~is_held], X[held], y[held])

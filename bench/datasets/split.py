@@ -52,9 +52,8 @@ class Split:
         """At most `rows` rows of each part, drawn at random since files may be sorted by class."""
         rng = np.random.default_rng(SEED)
         train, test = (np.sort(rng.permutation(len(y))[:rows]) for y in (self.y_train, self.y_test))
-        return type(self)(
-            self.X_train[train], self.y_train[train], self.X_test[test], self.y_test[test]
-        )
+        X_train, X_test = self.X_train.take(train, axis=0), self.X_test.take(test, axis=0)
+        return type(self)(X_train, self.y_train[train], X_test, self.y_test[test])
 
     def shape(self) -> dict[str, int]:
         return {

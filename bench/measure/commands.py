@@ -1,5 +1,6 @@
 """The command line, as fresh processes on CSV files, beside DuckDB reading the same file."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -37,9 +38,13 @@ class Command:
     peaks: list[int] = field(default_factory=list)  # Each run's highest RSS.
 
     def run(self) -> float:
+        # The run holds libraries to one thread, but a command may use all cores.
+        free = {name: value for name, value in os.environ.items() if not name.endswith("_THREADS")}
         with tempfile.TemporaryFile("w+") as messages:
             start, peak = time.perf_counter(), 0
-            process = psutil.Popen(self.arguments, stdout=subprocess.DEVNULL, stderr=messages)
+            process = psutil.Popen(
+                self.arguments, stdout=subprocess.DEVNULL, stderr=messages, env=free
+            )
             while process.poll() is None:
                 with suppress(psutil.NoSuchProcess):
                     peak = max(peak, process.memory_info().rss)
@@ -165,11 +170,15 @@ def every_operation(settings: Settings, method: str, rows: int) -> Json:
         if "partial_fit" in jobs:
             copying = call(lambda: shutil.copy(model, other), 0)
             jobs["partial_fit"] = within(jobs["partial_fit"], before=copying)
-        return {"method": method, "rows": rows, "time": interleave(settings, jobs, patience=0.5)}
+        return {
+            "method": method,
+            "rows": rows,
+            "time": interleave(settings, jobs, patience=0.5, least=2),
+        }
 
 
 def cases(settings: Settings) -> Iterator[Case]:
-    sizes = {"single": 1, "hundred": 100, "batch": common.batch_rows(settings)}
+    sizes = {"single": 1, "batch": common.batch_rows(settings)}
     yield Case("csv", large_file)
     yield Case("csv/mixed", large_mixed_file)
     for method in settings.pick(METHODS, METHODS[:1]):

@@ -24,7 +24,7 @@ def rows_of(settings: Settings, kind: str, features: int, rows: int) -> Split:
 def grid(settings: Settings) -> list[tuple[str, int, int]]:
     """The kind, N and N_L of each cell in which space and time are measured."""
     widths = settings.pick(
-        {"digits": (*digits.GRIDS, digits.PIXELS), "random": (15, 48, 100, 784)},
+        {"digits": (15, 24, 48, digits.PIXELS), "random": (15, 48, 784)},
         {"digits": (15, 48, 784), "random": (15, 48)},
     )
     return [
@@ -38,7 +38,7 @@ def grid(settings: Settings) -> list[tuple[str, int, int]]:
 
 def batch_rows(settings: Settings) -> int:
     """The size of the large batch in the table of operations."""
-    return settings.pick(100_000, 800)
+    return settings.pick(20_000, 800)
 
 
 class Learner:
@@ -74,18 +74,10 @@ def race(settings: Settings, data: Split, field: dict[str, fitted.Fitted], **ext
     }
 
 
-def learning_race(settings: Settings, ours: str, *peers: str) -> Json:
-    """Our repeated fits of Digits-48 beside each peer's single one."""
-    data = digits.headline(settings)
-    once = {name: e.learning for name, e in fitted.contenders(settings, data, *peers).items()}
-    repeated = interleave(settings, {ours: learning(today.make(ours), data)}, patience=4)
-    return data.shape() | {"time": repeated | once}
-
-
-def threads(settings: Settings, name: str) -> Json:
+def threads(settings: Settings, name: str, rows: int) -> Json:
     if machine.cores() < 2:
         raise Absent("a second core")
-    data = digits.headline(settings)
+    data = digits.digits(settings, 48, min(rows, digits.headline_rows(settings)))
     model = today.make(name).fit(data.X_train, data.y_train)
     batch = fitted.classifying(name, model, data)
 
@@ -95,4 +87,4 @@ def threads(settings: Settings, name: str) -> Json:
     counts = {"one thread": 1, "two threads": 2}.items()
     fits = {f"learn/{key}": learning(clone(model).set_params(n_jobs=n), data) for key, n in counts}
     batches = {f"classify/{key}": classifying(n) for key, n in counts}
-    return data.shape() | {"time": interleave(settings, fits, 4) | interleave(settings, batches)}
+    return data.shape() | {"time": interleave(settings, fits, 1.5) | interleave(settings, batches)}

@@ -12,7 +12,7 @@ FAMILIES = {"dr": ("DR", "DR-W"), "ensemble": ("Ensemble",), "peers": ("kNN",)}
 def curve(settings: Settings, name: str, methods: tuple[str, ...]) -> Json:
     sizes: tuple[int, ...]
     if name.startswith("Digits-"):
-        sizes = settings.pick((200, 2_000, 6_000, 20_000, 60_000, 200_000), (200, 2_000, 4_000))
+        sizes = settings.pick((200, 2_000, 6_000, 20_000, 60_000), (200, 2_000, 4_000))
         data = digits.digits(settings, int(name.removeprefix("Digits-")), sizes[-1])
     else:
         data = thesis.split(settings, name)
@@ -25,7 +25,7 @@ def curve(settings: Settings, name: str, methods: tuple[str, ...]) -> Json:
 
 
 def cases(settings: Settings) -> Iterator[Case]:
-    grids = settings.pick(("Digits-15", "Digits-24", "Digits-48"), ("Digits-15",))
+    grids = settings.pick(("Digits-15", "Digits-48"), ("Digits-15",))
     for name in *grids, thesis.hills_name(settings):
         for family, methods in FAMILIES.items():
             yield Case(f"curves/{name}/{family}", curve, (name, methods), timed=False)

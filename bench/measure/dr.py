@@ -12,15 +12,15 @@ from bench.timing import call, interleave
 
 def classify(settings: Settings) -> Json:
     data = digits.headline(settings)
-    return common.race(settings, data, fitted.contenders(settings, data, "DR", "kNN", "HNSW"))
+    return common.race(settings, data, fitted.contenders(data, "DR", "kNN", "HNSW"))
 
 
 def bit_vectors(settings: Settings) -> Json:
     data = digits.digits(settings, 24, digits.headline_rows(settings))
     reference = pydr.reference.BitvectorClassifier().fit(data.X_train, data.y_train)
-    few = data.X_test[: settings.pick(200, 20)]  # Each row reads all the vectors anew.
+    few = data.X_test[: settings.pick(100, 20)]  # Each row reads all the vectors anew.
     naive = {"Bit vectors": call(lambda: reference.predict(few), len(few))}
-    return common.race(settings, data, fitted.contenders(settings, data, "DR"), **naive)
+    return common.race(settings, data, fitted.contenders(data, "DR"), **naive)
 
 
 def growth(settings: Settings) -> Json:
@@ -35,11 +35,10 @@ def growth(settings: Settings) -> Json:
 
 def cases(settings: Settings) -> Iterator[Case]:
     yield Case("dr/classify", classify)
-    yield Case("dr/learn", common.learning_race, ("DR", "HNSW"))
     yield Case("dr/bit-vectors", bit_vectors)
     yield Case("dr/growth", growth)
-    yield Case("dr/threads", common.threads, ("DR",))
     rows = digits.headline_rows(settings)
-    for kind, features in ("digits", 48), ("random", 48), ("random", 100), ("random", 784):
+    yield Case("dr/threads", common.threads, ("DR", rows))
+    for kind, features in ("digits", 48), ("random", 48), ("random", 100):
         name = f"dr/memory/{kind}-{features}"
         yield Case(name, space.footprint, (kind, features, rows, False), timed=False)

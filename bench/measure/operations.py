@@ -17,7 +17,7 @@ from bench.case import Case, Json, Settings
 from bench.datasets import collections, digits
 from bench.datasets.split import Array, Split
 from bench.measure import common
-from bench.peers import fitted, today
+from bench.peers import fitted, network, today
 from bench.timing import Job, call, each, interleave, within
 
 Doors = dict[str, Job]  # "Python", "C++", and the peers or floors by name.
@@ -94,17 +94,17 @@ def _asking(
     method: str, model: Any, cpp: native.Subject, data: Split, rows: int
 ) -> dict[str, Doors]:
     X, few = data.X_test[:rows], data.X_test[: min(rows, MOST_EXPLAINED)]
-    mlp = fitted.untrained_mlp(data)
+    mlp = network.untrained(data)
     operations = {
         "predict": {
             "Python": call(lambda: model.predict(X), rows),
             "C++": cpp.job("predict", X),
-            "MLP": call(lambda: mlp.predict(X), rows),
+            "MLP": network.classifying(mlp, X),
         },
         "predict_proba": {
             "Python": call(lambda: model.predict_proba(X), rows),
             "C++": cpp.job("predict_proba", X),
-            "MLP": call(lambda: mlp.predict_proba(X), rows),
+            "MLP": network.classifying(mlp, X),
         },
         "explain": {
             "Python": call(lambda: model.explain(few), len(few)),
@@ -170,23 +170,21 @@ def every_operation(settings: Settings, method: str, rows: int) -> Json:
         time = {
             f"{operation}/{door}": timing
             for operation, doors in operations.items()
-            for door, timing in interleave(settings, doors, patience=1).items()
+            for door, timing in interleave(settings, doors, patience=0.2, least=2).items()
         }
     return {"method": method, "source": source, **data.shape(), "time": time}
 
 
 def predict_one(settings: Settings) -> Json:
-    data = digits.headline(settings)
-    names = ("DR", "Ensemble", "kNN", "HNSW", "Forest", "LightGBM", "MLP")
-    jobs = {
-        name: each(entry.model.predict, data.X_test[: 20 if name in ("kNN", "Forest") else 500])
-        for name, entry in fitted.contenders(settings, data, *names).items()
-    }
-    return data.shape() | {"time": interleave(settings, jobs, patience=1)}
+    data = digits.digits(settings, 48, common.batch_rows(settings))
+    X, field = data.X_test[:500], fitted.contenders(data, "DR", "Ensemble", "HNSW")
+    jobs = {name: each(entry.model.predict, X) for name, entry in field.items()}
+    jobs["MLP"] = each(network.untrained(data).predict_proba, X.astype(np.float32))
+    return data.shape() | {"time": interleave(settings, jobs, patience=0.3)}
 
 
 def learn_one(settings: Settings) -> Json:
-    data = digits.headline(settings)
+    data = digits.digits(settings, 48, common.batch_rows(settings))
     new = data.X_test[:500], data.y_test[:500]
     dr, ensemble, bayes = (
         model.fit(data.X_train, data.y_train)
@@ -199,7 +197,7 @@ def learn_one(settings: Settings) -> Json:
         ),
         "GaussianNB": each(bayes.partial_fit, *new),
     }
-    return data.shape() | {"time": interleave(settings, jobs)}
+    return data.shape() | {"time": interleave(settings, jobs, patience=0.3)}
 
 
 def cases(settings: Settings) -> Iterator[Case]:

@@ -1,41 +1,54 @@
-"""Accuracy and log loss on the numeric tables and the time series, beside today's peers."""
+"""The ensemble's quality on numeric and mixed tables, over several seeds."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from typing import Any
 
 from bench.case import Case, Json, Settings
-from bench.datasets import collections
-from bench.peers import today
+from bench.datasets import collections, mixed
+from bench.datasets.split import Split
+from bench.peers import fitted, recorded, today
 
-# LightGBM needs minutes for the series, with their hundreds of features and dozens of classes.
-FIELDS = {
-    "tables": {
-        "ensemble": ("Ensemble",),
-        "dr": ("DR", "DR-W"),
-        "peers": ("Forest", "LightGBM", "MLP", "kNN, scaled"),
-    },
-    "series": {"ensemble": ("Ensemble",), "dr": ("DR", "DR-W"), "peers": ("Forest", "kNN")},
-}
-LEAST_PROBABILITY = 1e-15
+COLLECTIONS = ("tables", "mixed")
 
 
-def scores(settings: Settings, collection: str, name: str, methods: tuple[str, ...]) -> Json:
-    data = collections.load(settings, collection, name)
-    measured: Json = {"accuracy": {}, "log_loss": {}}
-    for method in today.installed(*methods):
-        model = today.make(method).fit(data.X_train, data.y_train)
-        probabilities = model.predict_proba(data.X_test)
-        predicted = model.classes_[probabilities.argmax(axis=1)]
-        of_truth = (probabilities * (model.classes_ == data.y_test[:, None])).sum(axis=1)
-        measured["accuracy"][method] = float(np.mean(predicted == data.y_test))
-        measured["log_loss"][method] = float(-np.log(of_truth.clip(LEAST_PROBABILITY)).mean())
-    return {"set": name} | data.shape() | measured
+def names(settings: Settings, collection: str) -> list[str]:
+    if collection == "mixed":
+        return mixed.names(settings)
+    return collections.names(settings, collection)
+
+
+def load(settings: Settings, collection: str, name: str) -> Split:
+    if collection == "mixed":
+        return mixed.load(settings, name)
+    return collections.load(settings, collection, name)
+
+
+def by_seed(settings: Settings, data: Split, **parameters: Any) -> dict[str, list[float]]:
+    """Each measure of quality, and the model's bytes, for each seed."""
+    runs = []
+    for seed in settings.seeds:
+        model = today.make("Ensemble").set_params(random_state=seed, **parameters)
+        model.fit(data.X_train, data.y_train)
+        runs.append(fitted.quality(model, data.X_test, data.y_test) | {"bytes": model.nbytes_})
+    return {measure: [run[measure] for run in runs] for measure in runs[0]}
+
+
+def quality(settings: Settings, collection: str, name: str) -> Json:
+    data = load(settings, collection, name)
+    cell = {"set": name, **data.shape(), "ours": by_seed(settings, data)}
+    if collection == "tables":
+        cell["DR"] = fitted.fit(today.make("DR"), data).accuracy
+    return cell | {"recorded": recorded.figures(settings, collection, name)}
+
+
+def series_as_table(settings: Settings, name: str) -> Json:
+    data = collections.load(settings, "series", name)
+    return {"accuracy": {"Ensemble": fitted.fit(today.make("Ensemble"), data).accuracy}}
 
 
 def cases(settings: Settings) -> Iterator[Case]:
-    for collection, families in FIELDS.items():
-        for name in collections.names(settings, collection):
-            for family, methods in families.items():
-                arguments = (collection, name, methods)
-                yield Case(f"{collection}/{name}/{family}", scores, arguments, timed=False)
+    for collection in COLLECTIONS:
+        for name in names(settings, collection):
+            yield Case(f"{collection}/{name}/quality", quality, (collection, name), timed=False)
+    for name in collections.names(settings, "series"):
+        yield Case(f"series/{name}/ensemble", series_as_table, (name,), timed=False)

@@ -105,6 +105,8 @@ def cases(settings: Settings) -> Iterator[Case]:
         if name == thesis.hills_name(settings):
             protocols.append("first-100")
         for protocol in protocols:
-            for family in FAMILIES:
+            # The peers need a minute for each grid of digits, and the tests take one grid.
+            is_extra = name.startswith("Digits-") and name != "Digits-48"
+            for family in ("dr", "ensemble") if is_extra else FAMILIES:
                 arguments = (name, protocol, family)
                 yield Case("/".join(["thesis", *arguments]), correct_rows, arguments, timed=False)

@@ -21,7 +21,7 @@ def cell(settings: Settings, kind: str, features: int, rows: int) -> Json:
     learner, cpp = common.Learner(today.make("DR"), data), native.Subject(settings, "DR")
     fits = {"Python": learner.job(), "C++": cpp.job("fit", *train)}
     # These fits leave the models that the other jobs use.
-    learning = interleave(settings, fits, patience=0.7)
+    learning = interleave(settings, fits, patience=0.3)
     python = learner.model
     jobs = {
         "learn singly/Python": within(
@@ -42,7 +42,7 @@ def cell(settings: Settings, kind: str, features: int, rows: int) -> Json:
         knn, queries = today.make("kNN").fit(*train), batch[:256]
         jobs["kNN"] = call(lambda: knn.predict(queries), len(queries))
     time = {f"learn/{door}": timing for door, timing in learning.items()}
-    return {"kind": kind, **data.shape(), "time": time | interleave(settings, jobs, patience=0.25)}
+    return {"kind": kind, **data.shape(), "time": time | interleave(settings, jobs, patience=0.1)}
 
 
 def stages(settings: Settings, features: int) -> Json:
@@ -50,7 +50,7 @@ def stages(settings: Settings, features: int) -> Json:
     data = generated.random_rows(features, 1_000, 1_000)
     X, y, classes = data.X_train, data.y_train, data.shape()["classes"]
     vectors = classes * 2**features // 8
-    needed, allowed = {LIST: 8 * 2**features + vectors, VECTORS: vectors}, settings.pick(2.5e9, 2e7)
+    needed, allowed = {LIST: 8 * 2**features + vectors, VECTORS: vectors}, settings.pick(2e8, 2e7)
     # The naive stages take the same time for every row, and long.
     few = min(len(y), max(4, 2 ** (26 - features) if features < 26 else 0))
     jobs: dict[str, Job] = {}
@@ -65,12 +65,12 @@ def stages(settings: Settings, features: int) -> Json:
     hashed = today.make("DR")
     jobs[f"learn/{HASH}"] = call(lambda: hashed.fit(X, y), len(y))
     jobs[f"classify/{HASH}"] = call(lambda: hashed.predict(data.X_test), len(data.X_test))
-    time = interleave(settings, jobs, patience=0.4)
+    time = interleave(settings, jobs, patience=0.2)
     return data.shape() | {"needed": needed, "allowed": allowed, "time": time}
 
 
 def cases(settings: Settings) -> Iterator[Case]:
     for kind, features, rows in common.grid(settings):
         yield Case(f"time/{kind}-{features}/{rows}", cell, (kind, features, rows))
-    for features in settings.pick((8, 12, 16, 20, 24, 28, 35, 48, 63), (12, 20, 48)):
+    for features in settings.pick((8, 12, 16, 20, 24, 35, 63), (12, 20, 48)):
         yield Case(f"stages/{features}", stages, (features,))

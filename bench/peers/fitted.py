@@ -1,18 +1,18 @@
-"""Fitted contenders. A peer can take minutes to learn, so the output folder keeps it."""
+"""Fitted contenders, and how well they do."""
 
-import pickle
-import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import joblib
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
-from bench import machine
-from bench.case import Json, Settings
-from bench.datasets.split import Split
+from bench.case import Json
+from bench.datasets.split import Array, Split
 from bench.peers import today
 from bench.timing import Job, call
+
+BATCH = 10_000
+LEAST_PROBABILITY = 1e-15
 
 
 @dataclass(frozen=True)
@@ -26,51 +26,35 @@ def accuracy(model: Any, data: Split) -> float:
     return float(np.mean(model.predict(data.X_test) == data.y_test))
 
 
+def quality(model: Any, X: Any, y: Array) -> Json:
+    """Accuracy, log loss, and the mean of each class's AUC against the rest."""
+    probabilities = model.predict_proba(X).astype(float)
+    is_true = np.asarray(model.classes_) == y[:, None]
+    of_truth = (probabilities * is_true).sum(axis=1).clip(LEAST_PROBABILITY)
+    present = is_true.any(axis=0)
+    return {
+        "accuracy": float(is_true[np.arange(len(y)), probabilities.argmax(axis=1)].mean()),
+        "log_loss": float(-np.log(of_truth).mean()),
+        "auc": float(roc_auc_score(is_true[:, present], probabilities[:, present])),
+    }
+
+
 def fit(model: Any, data: Split) -> Fitted:
-    start = time.perf_counter()
-    model.fit(data.X_train, data.y_train)
-    learning = {"rows": len(data.y_train), "seconds": [time.perf_counter() - start]}
-    return Fitted(model, learning, accuracy(model, data))
+    seconds = call(lambda: model.fit(data.X_train, data.y_train), 0).run()
+    return Fitted(model, {"rows": len(data.y_train), "seconds": [seconds]}, accuracy(model, data))
 
 
-def _fitted(settings: Settings, name: str, data: Split, key: str) -> Fitted:
-    if name in today.OURS:
-        return fit(today.make(name), data)
-    if name == today.COMPILED:
-        plain = _fitted(settings, "LightGBM", data, key)
-        model = today.CompiledLightGbm(plain.model, settings.cache)
-        return replace(plain, model=model, accuracy=accuracy(model, data))
-    path = settings.cache / f"{joblib.hash((name, key))}.pickle"
-    if path.exists():
-        kept: Fitted = pickle.loads(path.read_bytes())
-        return kept
-    fresh = fit(today.make(name), data)
-    if settings.traced:
-        return fresh  # Its time is void, and must not reach a later run.
-    partial = path.with_suffix(".part")
-    partial.write_bytes(pickle.dumps(fresh, pickle.HIGHEST_PROTOCOL))
-    partial.replace(path)
-    return fresh
-
-
-def contenders(settings: Settings, data: Split, *names: str) -> dict[str, Fitted]:
+def contenders(data: Split, *names: str) -> dict[str, Fitted]:
     """Those of the named classifiers that are installed, fitted to the data."""
-    key = joblib.hash((data, machine.peer_versions(), machine.processor()))
-    # Compiling LightGBM's trees alone would take half of a quick run.
-    wanted = [name for name in names if not (settings.quick and name == today.COMPILED)]
-    return {name: _fitted(settings, name, data, key) for name in today.installed(*wanted)}
+    return {name: fit(today.make(name), data) for name in today.installed(*names)}
 
 
-def untrained_mlp(data: Split) -> Any:
-    """An MLP after one pass over a few rows. It classifies as fast as a trained one."""
-    first_of_each_class = np.unique(data.y_train, return_index=True)[1]
-    few = np.union1d(first_of_each_class, np.arange(min(200, len(data.y_train))))
-    model = today.make("MLP").set_params(mlpclassifier__max_iter=1)
-    return model.fit(data.X_train[few], data.y_train[few])
+def batch(X: Any, rows: int = BATCH) -> Any:
+    """So many rows of an array or a frame, repeated if it has fewer."""
+    return X.take(np.arange(rows) % len(X), axis=0)
 
 
 def classifying(name: str, model: Any, data: Split) -> Job:
-    """A batch of 10,000 test rows. kNN gets fewer: it works in blocks of 256 in any case."""
-    rows = 2_048 if name.startswith("kNN") else 10_000
-    X = np.resize(data.X_test, (rows, data.X_test.shape[1]))
-    return call(lambda: model.predict(X), rows)
+    """A batch of test rows. kNN gets fewer: it works in blocks of 256 in any case."""
+    X = batch(data.X_test, 1_024 if name == "kNN" else BATCH)
+    return call(lambda: model.predict(X), len(X))

@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, Self
 
-import joblib
-import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -14,13 +11,19 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import pydr
-from bench import machine
 from bench.case import SEED
 from bench.datasets.split import Array
 
-COMPILED = "LightGBM, compiled"
-EARLY_MLP = "MLP, early stopping"
-PACKAGES = {"HNSW": ("faiss",), "LightGBM": ("lightgbm",), COMPILED: ("lightgbm", "lleaves")}
+#: What the optional peers import.
+PACKAGES = {
+    "CatBoost": ("catboost",),
+    "MiniRocket": ("aeon",),
+    "MLP in ONNX Runtime": ("onnx", "onnxruntime"),
+    "Adaptive random forest": ("river",),
+    "Vowpal Wabbit": ("vowpalwabbit",),
+    "HNSW": ("faiss",),
+    "LightGBM": ("lightgbm",),
+}
 
 
 class Hnsw:
@@ -39,31 +42,6 @@ class Hnsw:
         return labels
 
 
-class CompiledLightGbm:
-    """A fitted LightGBM as native code from lleaves, which keeps that code in `folder`."""
-
-    def __init__(self, model: Any, folder: Path) -> None:
-        import lleaves
-
-        description = model.booster_.model_to_string()
-        key = joblib.hash((description, machine.peer_versions(), machine.processor()))
-        trees, code, partial = (folder / f"trees-{key}.{end}" for end in ("txt", "o", "part"))
-        trees.write_text(description, encoding="utf-8")
-        self.classes_: Array = model.classes_
-        self.compiled_ = lleaves.Model(str(trees))
-        partial.unlink(missing_ok=True)
-        # Labels need no softmax, so the peer is spared it.
-        self.compiled_.compile(cache=str(code if code.exists() else partial), raw_score=True)
-        if partial.exists():
-            partial.replace(code)
-
-    def predict(self, X: Array) -> Array:
-        scores = self.compiled_.predict(X, n_jobs=1)
-        best = scores.argmax(axis=1) if scores.ndim == 2 else (scores > 0).astype(np.intp)
-        labels: Array = self.classes_[best]
-        return labels
-
-
 def _lightgbm() -> Any:
     from lightgbm import LGBMClassifier
 
@@ -71,21 +49,15 @@ def _lightgbm() -> Any:
     return LGBMClassifier(n_jobs=1, random_state=SEED, verbose=-1, force_row_wise=True)
 
 
-def _scaled(model: Any) -> Any:
-    return make_pipeline(StandardScaler(), model)
-
-
 MODELS: dict[str, Callable[[], Any]] = {
     "DR": lambda: pydr.DRClassifier(),
     "DR-W": lambda: pydr.DRClassifier(weighting="frequency"),
     "Ensemble": lambda: pydr.DREnsembleClassifier(random_state=SEED),
     "kNN": KNeighborsClassifier,
-    "kNN, scaled": lambda: _scaled(KNeighborsClassifier()),
     "HNSW": Hnsw,
     "Forest": lambda: RandomForestClassifier(random_state=SEED),
     "LightGBM": _lightgbm,
-    "MLP": lambda: _scaled(MLPClassifier(random_state=SEED)),
-    EARLY_MLP: lambda: _scaled(MLPClassifier(random_state=SEED, early_stopping=True)),
+    "MLP": lambda: make_pipeline(StandardScaler(), MLPClassifier(random_state=SEED)),
 }
 OURS = ("DR", "DR-W", "Ensemble")
 METHODS = ("DR", "Ensemble")  # One of each class: DR-W costs what DR does.

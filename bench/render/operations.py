@@ -94,7 +94,8 @@ def blocks(results: Results) -> Iterator[Block]:
             "repeat the same rows, so they find them cached; only the ensemble's `partial_fit` "
             "gets new ones each time. `explain` gets 1,000 rows at most, and builds a dict for "
             "each in Python. GaussianNB stands for the least that learning can cost, one pass "
-            "over the rows, and the MLP is the fastest peer at classifying a batch."
+            "over the rows, and the MLP gives probabilities for floats, in ONNX Runtime if that "
+            "is installed."
         )
     if results.under("commands"):
         yield (
@@ -108,7 +109,7 @@ def blocks(results: Results) -> Iterator[Block]:
     yield (
         "The inputs below hold the same whole values, from 0 to 255. Features and classes vary on "
         "generated curves: ten classes at each N, and the same 48-feature rows for each number of "
-        "classes. There the ensemble has a tenth of DR's rows, and a long fit of it is timed once."
+        "classes. In these four tables the ensemble learns a tenth of DR's rows."
     )
     for name, title in VARIANTS.items():
         yield _variants(results, name, title)

@@ -1,6 +1,6 @@
 """How the run was made, and what it lacks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from bench import units
@@ -16,28 +16,26 @@ def outcome(record: Json) -> str:
     return "done" if "values" in record else "not run"
 
 
-def opening(results: Results) -> Iterator[Block]:
-    settings = results.record["settings"]
-    yield "# Benchmarks"
-    yield (
-        "Space, time and accuracy of pydr's two classifiers, after chapter 4 of Ivan Drljepan's "
-        "thesis *Classification with distributed representation* (University of Ljubljana, 2013). "
+def terms(results: Results) -> str:
+    return (
         "DR is `DRClassifier`, the thesis's method, and Ensemble is `DREnsembleClassifier`. "
-        "N counts features and N_L training rows."
+        "N counts features and N_L training rows. Digits-N stands in for the thesis's BIRDS, which "
+        "cannot be had: handwritten digits as ink counts on a grid of N sectors. Past 60,000 rows, "
+        "the images repeat with shifts."
+        + " The images are MNIST's."
+        * ("Digits" not in results.record["settings"]["absent"])
     )
+
+
+def warnings(results: Results) -> Iterator[Block]:
+    """What a reader must know before any figure."""
+    settings, planned = results.record["settings"], results.record["planned"]
     if "table" in settings:
         table = settings["table"]
         options = f" ({text('; '.join(table['options']))})" if table["options"] else ""
         yield (
             f"This run measures one table, {text(table['name'])}{options}. Most peers refuse "
             "missing and infinite values, so any such get their column's median, for all alike."
-        )
-    else:
-        yield (
-            "Digits-N stands in for the thesis's BIRDS, which cannot be had: handwritten digits "
-            "as ink counts on a grid of N sectors. Past 60,000 rows, the images repeat with shifts."
-            + " The images are MNIST's."
-            * ("Digits" not in settings["absent"])
         )
     if "Digits" in settings["absent"]:
         yield (
@@ -47,8 +45,13 @@ def opening(results: Results) -> Iterator[Block]:
     if settings["quick"]:
         yield (
             "> This is a quick run, which checks that everything works. Its sizes are far below "
-            "those that the text names, it repeats little, and it leaves out compiled LightGBM, "
+            "those that the text names, it repeats little, and CatBoost has only 20 trees, "
             "so its figures and verdicts should not be quoted."
+        )
+    if lacking := sum(name not in results for name in planned):
+        yield (
+            f"> {lacking} of the run's {len(planned)} cases have no result. They are listed at the "
+            "end of the benchmarks' method, and no figure rests on them."
         )
 
 
@@ -64,32 +67,36 @@ def blocks(results: Results) -> Iterator[Block]:
     hardware = f"{machine['processor']}, {machine['cores']} cores, {units.size(machine['memory'])}"
     command = "python -m bench" + " --quick" * settings["quick"]
     command += " --data FILE" if "table" in settings else " --data-dir DIR" * settings["data_dir"]
+    limits = ", ".join(f"--{n.replace('_', '-')} {v}" for n, v in settings["limits"].items())
     facts = {
+        "Limits": limits,
         "Machine": f"{hardware}, {machine['system']}",
         "Kernels": f"pydr: {machine['kernel']}; BLAS: {', '.join(machine['blas']) or 'default'}",
         "Compiler": machine["compiler"] or "absent",
         "Versions": ", ".join(f"{name} {version}" for name, version in machine["versions"].items()),
         "Commit": _commits(results),
         "Date": ", ".join(sorted({record["date"] for record in results.cases.values()})),
-        "Seed": settings["seed"],
+        "Seeds": f"{settings['seed']}, and the next two where a figure has ±",
     }
     rows = [["Command", f"`{command}`"], *([name, text(fact)] for name, fact in facts.items())]
     yield Table("The run", ["", ""], rows, (0, 1))
     yield (
         "Each case runs in a fresh process, and a timed one has the machine to itself. Contenders "
         "take turns, on one thread each, for up to nine rounds after a warm-up; a slow one stops "
-        "after three. A time is the median, and ± is half the distance between the quartiles. "
-        "Peers have their defaults, and each one's long fit is made and timed once. The two "
-        "slowest learners of Digits-48, the forest and the MLP without early stopping, are fitted "
-        "while other cores have work. Peers that take long for a row (kNN, the bit vectors) "
-        "are timed on fewer rows. Nothing is timed under memray."
+        "after one to three. A time is the median, and its ± is half the distance between the "
+        "quartiles. "
+        "The two sides of a ratio are timed in one case, and no time comes from a cache. Peers "
+        "that take long for a row (kNN, the bit vectors) are timed on fewer rows. Nothing is "
+        "timed under memray."
     )
+    if "table" not in settings:
+        yield terms(results)
     lacking = [
         [kind, "absent: " + text(", ".join(names))] for kind, names in settings["absent"].items()
     ]
-    lacking += [
-        [text(name), text(outcome(results.cases.get(name, {})))]
-        for name in results.record["planned"]
-        if name not in results
-    ]
+    by_reason = defaultdict(list)
+    for name in results.record["planned"]:
+        if name not in results:
+            by_reason[outcome(results.cases.get(name, {}))].append(name)
+    lacking += [[text(", ".join(names)), text(reason)] for reason, names in by_reason.items()]
     yield Table("Not in this report", ["What", "Why"], lacking, (0, 1))

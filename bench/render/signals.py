@@ -1,7 +1,6 @@
 """The series classifier beside MiniRocket, set by set."""
 
 from collections.abc import Iterator
-from statistics import fmean
 
 from bench import units
 from bench.case import Json
@@ -9,12 +8,7 @@ from bench.measure.signals import BATCH, MOST_SERIES_FOR_SEEDS, OURS, PEER, SEED
 from bench.render.blocks import MISSING, Block, Table, text
 from bench.results import Results
 from bench.signal_targets import speed_up
-from bench.stats import per_row, seconds
-
-
-def _accuracy(by_seed: list[float]) -> str:
-    spread = f"\N{NO-BREAK SPACE}±{(max(by_seed) - min(by_seed)) / 2:.3f}"
-    return f"{fmean(by_seed):.3f}" + spread * (len(by_seed) > 1)
+from bench.stats import Seeded, per_row, seconds
 
 
 def _row(cell: Json) -> list[str]:
@@ -23,8 +17,8 @@ def _row(cell: Json) -> list[str]:
         text(cell["set"].split("/")[1]),
         f"{cell['rows']:,}",
         f"{cell['features']} \N{MULTIPLICATION SIGN} {cell['length']}",
-        _accuracy(cell["accuracy"][OURS]),
-        _accuracy(cell["accuracy"][PEER]) if has_peer else MISSING,
+        units.seeded(Seeded(cell["accuracy"][OURS])),
+        units.seeded(Seeded(cell["accuracy"][PEER])) if has_peer else MISSING,
         units.duration(per_row(cell["time"][OURS])),
         units.times(speed_up(cell, "time")) if has_peer else MISSING,
         units.duration(seconds(cell["learning"][OURS])),
@@ -38,7 +32,7 @@ def blocks(results: Results) -> Iterator[Block]:
         f"seeds with half their range, or one seed past {MOST_SERIES_FOR_SEEDS:,} series. "
         f"Classifying is timed on up to {BATCH} test series. Uneven series are stretched to one "
         "length for MiniRocket, off the clock. The series classifier's defaults were chosen on the "
-        "training series of these sets. MiniRocket is measured only with the `aeon` extra."
+        "training series of these sets."
     )
     header = ["Set", "Training series", "Channels, length", "Accuracy", f"{PEER}'s"]
     header += ["Classifying one", "Speed-up", "Learning", "Speed-up"]

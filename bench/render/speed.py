@@ -1,4 +1,4 @@
-"""Accuracy against time a row, for both classifiers and today's peers."""
+"""Accuracy against time a row: on the digits, and on a user's own table."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,52 +7,29 @@ from matplotlib.figure import Figure
 
 from bench import units
 from bench.case import Json
+from bench.peers.fitted import BATCH
 from bench.render import plots
-from bench.render.blocks import MISSING, Block, Plot, Table
+from bench.render.blocks import Block, Plot, Table
 from bench.results import Results
 from bench.stats import per_row
 
-RACES = {
-    "ensemble/classify/digits": "Digits-48",
-    "ensemble/classify/letter": "letter",
-    "table/speed": "The table",
-}
 MARKERS = "osD^vP<X>"
 
 
-def _floor(results: Results) -> Json | None:
-    """The random reads of the Digits-48 cell whose model is nearest in size to the race's."""
-    if "ensemble/classify/digits" not in results:
-        return None
-    rows = results["ensemble/classify/digits"]["rows"]
-    cells = results.under("time/digits-48").values()
-    nearest = min(cells, key=lambda cell: abs(cell["rows"] - rows), default=None)
-    return nearest["time"]["floor"] if nearest else None
-
-
-def _draw(figure: Figure, race: Json, results: Results) -> None:
+def _draw(figure: Figure, race: Json) -> None:
     axes = figure.subplots()
-    others = iter(
-        (plots.ORANGE, plots.PINK, plots.GREEN, plots.GREY, "black", "#7b4fa3", "#b79bd1")
-    )
+    others = iter((plots.ORANGE, plots.PINK, plots.GREEN, plots.GREY, "black", "#7b4fa3"))
     for marker, (name, timing) in zip(MARKERS, race["time"].items(), strict=False):
         colour = plots.COLOURS.get(name) or next(others)
         axes.plot(per_row(timing), race["accuracy"][name], marker, color=colour, ms=8, label=name)
-    if "ensemble/views" in results:
-        ladder = results["ensemble/views"]
-        names = [name for name in ladder["time"] if name != "MLP"]
-        x, y = [per_row(ladder["time"][n]) for n in names], [ladder["accuracy"][n] for n in names]
-        axes.plot(x, y, "o:", color=plots.RED, mfc="white", label="Ensemble, fewer views")
-        for end, offset in (0, -12), (-1, 6):
-            place = x[end], y[end]
-            axes.annotate(names[end], place, (0, offset), textcoords="offset points", ha="center")
-    if floor := _floor(results):
-        label = "DR's limit: N-1 random reads"
-        axes.axvline(per_row(floor), color=plots.GREY, ls="--", lw=1, label=label)
     axes.margins(0.06, 0.08)
     plots.logarithmic(axes.xaxis, "Time to classify a row (up and left is better)", "s")
     axes.set_ylabel("Accuracy")
     figure.legend(loc="outside right center")
+
+
+def _shape(race: Json) -> str:
+    return f"{race['rows']:,} training rows, {race['features']} columns, {race['classes']} classes"
 
 
 def _table(title: str, race: Json) -> Table:
@@ -63,43 +40,58 @@ def _table(title: str, race: Json) -> Table:
             f"{race['accuracy'][name]:.4f}",
             units.row_time(timing),
             units.call_time(race["learning"][name]),
-            *([units.size(sizes[name]) if name in sizes else MISSING] if sizes else []),
+            *([units.size(sizes[name])] if sizes else []),
         ]
         for name, timing in race["time"].items()
     ]
     header = ["Classifier", "Accuracy", "Classifying a row", "Learning all rows"]
-    shape = f"{race['rows']:,} training rows, N = {race['features']}, {race['classes']} classes"
-    return Table(f"{title}: {shape}", header + ["Pickled"] * bool(sizes), rows)
+    return Table(f"{title}: {_shape(race)}", header + ["Pickled"] * bool(sizes), rows)
 
 
-def blocks(results: Results) -> Iterator[Block]:
-    races = {title: results[name] for name, title in RACES.items() if name in results}
+def own_table(results: Results) -> Iterator[Block]:
+    race = results["table/speed"]
     yield (
-        "Batches of 10,000 test rows, repeated where a set has fewer, through Python on one "
-        "thread. kNN, the forest and the MLP (with standardised features) are scikit-learn's. "
-        "HNSW is faiss's `IndexHNSWFlat(M=16)`, answering with its nearest row. LightGBM is "
-        "compiled by lleaves, whose own time is not counted as learning."
+        f"Batches of {BATCH:,} test rows, repeated where the table has fewer, through Python on "
+        "one thread. kNN, the forest and the MLP (with standardised features) are scikit-learn's. "
+        "CatBoost gives raw scores for float32 in Fortran order, which is its fastest."
     )
-    if race := races.get("Digits-48") or races.get("The table"):
-        description = "Accuracy against the time to classify a row"
-        yield Plot(
-            "accuracy-against-time", description, partial(_draw, race=race, results=results), 4
-        )
-    if _floor(results):
-        yield (
-            "The plot is for Digits-48. Its dashed line is this machine's time for N-1 "
-            "independent reads at random places in as much memory as a DR model takes: the limit "
-            "for one look-up a level, unless rows share their sets and find them in a cache. An "
-            "ensemble of few views fits a cache, and so passes it."
-        )
-    for title, race in races.items():
-        yield _table(title, race)
-    if "ensemble/views" in results:
-        yield _table("Fewer views, up to the MLP's accuracy", results["ensemble/views"])
+    description = "Accuracy against the time to classify a row"
+    yield Plot("accuracy-against-time", description, partial(_draw, race=race), 4)
+    yield _table("The table", race)
+
+
+def beside_neighbours(results: Results) -> Iterator[Block]:
+    yield (
+        "kNN is scikit-learn's. HNSW is faiss's `IndexHNSWFlat(M=16)`, answering with its nearest "
+        "row. All have one thread."
+    )
+    yield _table("Digits-48", results["dr/classify"])
+
+
+def beside_the_mlp(results: Results) -> Iterator[Block]:
+    race = results["ensemble/digits/speed"]
+    yield (
+        f"Digits-48 has {_shape(race)}. The MLP is scikit-learn's, with 100 hidden units and early "
+        "stopping, run by ONNX Runtime on float32, in one call or in blocks, whichever is quicker. "
+        "It and the smaller ensemble learn nine tenths of the images; the rest choose the fewest "
+        "views that are as accurate. Each has one seed."
+    )
+    mlp = min(race["time"]["MLP"], race["time"]["MLP in blocks"], key=per_row)
+    fewer = f"Ensemble, `n_views={race['views']}`" + " (no match)" * (not race["is_matched"])
+    labels = {"Defaults": "Ensemble", "Fewer views": fewer, "MLP": "MLP"}
+    rows = [
+        [
+            label,
+            *(f"{race['quality'][name][measure]:.4f}" for measure in ("accuracy", "log_loss")),
+            units.row_time(mlp if name == "MLP" else race["time"][name]),
+        ]
+        for name, label in labels.items()
+    ]
+    yield Table("", ["Classifier", "Accuracy", "Log loss", "`predict_proba`, a row"], rows)
     if "ensemble/memory" in results:
         cell = results["ensemble/memory"]
         yield (
-            f"The ensemble of Digits-48 holds {units.size(cell['own'])}, with what it needs to go "
+            f"The default ensemble holds {units.size(cell['own'])}, with what it needs to go "
             f"on learning. Saved with `predict_only=True`, it takes "
             f"{units.size(cell['predict_only_file'])}."
         )

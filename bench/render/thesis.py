@@ -153,7 +153,7 @@ def blocks(results: Results) -> Iterator[Block]:
         "by presence, DR-W by frequency, and Exclusive by the sets that one class alone has seen. "
         "The thesis's figures fit a random choice among equal scores, so DR's expected accuracy "
         "under that rule stands beside ours. Its folds are not known, so 2-fold figures differ by "
-        "chance too."
+        "chance too. Each figure has one seed, and of the digits the peers learn Digits-48 alone."
     )
     yield _overall(found)
     if capped := {e.folds[m] for e in found for m in e.folds if e.is_capped(m)}:

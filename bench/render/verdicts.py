@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from bench import signal_targets, targets, units
+from bench import signal_targets, table_targets, targets, units
 from bench.case import matches
 from bench.render.blocks import MISSING, Block, Table
 from bench.results import Results
+from bench.stats import Seeded
 from bench.targets import Target
 
-TARGETS = targets.TARGETS | signal_targets.TARGETS
-MET, MISSED, UNMEASURED = "met", "**missed**", "not measured"
+TARGETS = table_targets.TARGETS | signal_targets.TARGETS | targets.TARGETS
+MET, TIED, MISSED, UNMEASURED = "met", "tie", "**missed**", "not measured"
 
 
 def row(results: Results, target: Target) -> list[str]:
@@ -20,8 +21,12 @@ def row(results: Results, target: Target) -> list[str]:
         figure, source = target.read(results, target.cases)
     except KeyError:
         return [target.label, MISSING, goal, UNMEASURED, ""]
-    shown = units.times(figure) if target.is_ratio else f"{figure:.4f}"
-    return [target.label, shown, goal, MET if target.met_by(figure) else MISSED, source]
+    if isinstance(figure, Seeded):
+        shown = units.seeded(figure, 4 if abs(figure) < 1 and not target.is_ratio else 3)
+    else:
+        shown = units.times(figure) if target.is_ratio else units.number(figure)
+    verdict = TIED if target.is_tied_by(figure) else MET if target.met_by(figure) else MISSED
+    return [target.label, shown, goal, verdict, source]
 
 
 def tables(results: Results, names: Sequence[str]) -> Iterator[Table]:
@@ -35,6 +40,10 @@ def tables(results: Results, names: Sequence[str]) -> Iterator[Table]:
         yield Table(title, ["Measure", "Figure", "Target", "Verdict", "From"], rows, (0, 3, 4))
 
 
+def _file_size(results: Results) -> str:
+    return units.size(results["csv"]["bytes"]) if "csv" in results else "many megabytes"
+
+
 def blocks(results: Results) -> Iterator[Block]:
     found = list(
         tables(results, [n for ts in TARGETS.values() for t in ts for n in t.cases.split()])
@@ -42,12 +51,10 @@ def blocks(results: Results) -> Iterator[Block]:
     count = Counter(cells[3] for table in found for cells in table.rows)
     unmeasured = f", {count[UNMEASURED]} not measured" if count[UNMEASURED] else ""
     yield (
-        f"Of {count.total()} targets, {count[MET]} are met and {count[MISSED]} missed{unmeasured}. "
-        "Unless a row says otherwise, it is for Digits-48 with 200,000 training rows, in batches "
-        "of 10,000 rows of doubles through Python, on one thread. A speed-up over several peers "
-        "is over the fastest of them, and the MLP to match is the more accurate of those with and "
-        "without early stopping. The bound is the thesis's (N-1) · N_L · 8 bytes. Times in "
-        "the last column are for one row."
+        f"Of {count.total()} targets, {count[MET]} are met, {count[TIED]} tied and "
+        f"{count[MISSED]} missed{unmeasured}. A figure is tied if it is nearer to its target than "
+        "the range of its seeds. Ratios and sizes over several sets are geometric means, and a "
+        "speed-up over several peers is over the fastest. Times in the last column are for one row."
     )
     if missed := [
         f"- {table.title}: {cells[0]}"
@@ -58,10 +65,12 @@ def blocks(results: Results) -> Iterator[Block]:
         yield "\n".join(["These are missed:", "", *missed])
     yield from found
     yield (
-        "On Dask, 16 partitions go to two worker processes on this machine. "
-        "The CSV file has 1 GB of Digits-48's test rows, repeated, and the models have learnt "
-        "60,000 rows. Both `pydr predict`, which also writes its predictions to a file, and "
+        "Where a row names no data, it is for Digits-48 with 200,000 training rows (60,000 for the "
+        "ensemble's threads), in batches of 10,000 rows through Python. The bound is the thesis's "
+        "(N-1) · N_L · 8 bytes. On Dask, 16 partitions go to two worker processes on this machine. "
+        f"A CSV file has {_file_size(results)} of test rows, repeated. "
+        "Both `pydr predict`, which also writes its predictions to a file, and "
         "DuckDB, which sums every column, run as fresh processes on all cores. "
-        "The operations are those of the section of that name, on 100,000 rows; "
+        "The operations are those of the section on numbers; "
         '"at worst" is the larger figure of learning and classifying, and of the two classifiers.'
     )

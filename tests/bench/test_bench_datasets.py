@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from bench.case import Settings
 from bench.datasets import collections, digits, own, thesis
-
-SHARED = Path(__file__).parents[3] / "shared" / "data"
+from bench.datasets.split import Split
 
 
 @pytest.fixture
@@ -56,16 +53,15 @@ def test_own_table_is_complete_after_reading(tmp_path):
     assert set(y) == {"a", "b"}
 
 
-@pytest.mark.skipif(not SHARED.exists(), reason="needs the data folder")
-def test_thesis_files_have_the_published_shapes(tmp_path):
-    settings = Settings(tmp_path, data_dir=SHARED)
-    assert {name: thesis.whole(settings, name)[0].shape for name in thesis.SMALL} == {
-        "BCW": (683, 9),
-        "WDBC": (569, 30),
-        "WPBC": (194, 33),
-        "E.coli": (336, 7),
-        "Glass": (214, 9),
-        "Iris": (150, 4),
-    }
-    assert thesis.split(settings, "Segmentation").X_test.shape == (2100, 19)
-    assert thesis.split(settings, "Hill-Valley").X_train.shape == (606, 100)
+def test_validation_images_are_held_out_with_their_shifted_copies():
+    image = np.arange(150_000) % digits.IMAGES
+    inner = digits.for_validation(Split(image[:, None], image, image[:0], image[:0]))
+    assert len(set(inner.y_test)) == len(inner.y_test) == digits.IMAGES // 10
+    assert set(inner.y_train) == set(image) - set(inner.y_test)
+
+
+def test_a_thesis_file_loses_its_ids_and_incomplete_rows(tmp_path):
+    (tmp_path / "thesis").mkdir()
+    (tmp_path / "thesis" / "wpbc.data").write_text("7,N,1,2\n8,R,?,4\n9,R,5,6\n")
+    X, y = thesis.whole(Settings(tmp_path, data_dir=tmp_path), "WPBC")
+    assert (X.tolist(), y.tolist()) == ([[1, 2], [5, 6]], ["N", "R"])

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
+from sklearn.metrics import log_loss, roc_auc_score
 
 from bench.case import Settings
+from bench.datasets import mixed, streams
 from bench.datasets.split import Split
 from bench.measure.thesis import chance_with_random_ties, correct_rows
-from bench.peers import fitted, today
+from bench.peers import boosted, fitted, kept, network, online, today
 from bench.peers.thesis import Bayes, NearForest, gaussian
 
 
@@ -59,27 +61,47 @@ def test_iris_by_leave_one_out_has_the_known_counts(tmp_path):
     assert correct["DR, random ties"] == [50, 25, 25]
 
 
-def test_a_kept_peer_is_reused_for_the_same_data_only(tmp_path, wine):
-    first, again, other = (
-        fitted.contenders(Settings(tmp_path), data, "kNN")["kNN"]
-        for data in (wine, wine, wine.first(50))
+def test_quality_agrees_with_scikit_learn(wine):
+    model = today.make("Forest").fit(wine.X_train, wine.y_train)
+    probabilities = model.predict_proba(wine.X_test)
+    assert fitted.quality(model, wine.X_test, wine.y_test) == pytest.approx(
+        {
+            "accuracy": model.score(wine.X_test, wine.y_test),
+            "log_loss": log_loss(wine.y_test, probabilities),
+            "auc": roc_auc_score(wine.y_test, probabilities, multi_class="ovr"),
+        }
     )
-    assert again.learning == first.learning
-    assert other.model.n_samples_fit_ == 50
 
 
-def test_a_peer_fitted_under_memray_is_not_kept(tmp_path, wine):
-    settings = Settings(tmp_path, traced=True)
-    fitted.contenders(settings, wine, "kNN")
-    assert not list(settings.cache.iterdir())
+def test_a_kept_peer_serves_the_same_parameters_and_data_only(tmp_path):
+    made = []
+
+    def fit(depth, rows):
+        path = kept.place(Settings(tmp_path), "numpy", {"depth": depth}, *mixed.customers(rows))
+        return kept.result(path, lambda: made.append(path) or len(made))
+
+    assert [fit(3, 50), fit(4, 50), fit(3, 60), fit(3, 50)] == [1, 2, 3, 1]
 
 
-@pytest.mark.skipif(not today.installed(today.COMPILED), reason="needs lleaves")
+def test_a_streams_row_is_predicted_before_it_is_learnt():
+    rng = np.random.default_rng(0)
+    assert online.ensemble(rng.random((400, 6)), rng.integers(2, size=400), 0)[0] < 0.6
+    assert online.ensemble(*(part[:400] for part in streams.drifting("shift", 800)), 0)[0] > 0.65
+
+
+@pytest.mark.skipif(not network.is_installed(), reason="needs ONNX Runtime")
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 @pytest.mark.parametrize("classes", [2, 3])
-def test_compiled_lightgbm_predicts_as_the_plain_one(tmp_path, wine, classes):
-    labels = np.array(list("xyz"))[wine.y_train % classes]
-    plain = today.make("LightGBM").set_params(n_estimators=5).fit(wine.X_train, labels)
-    for _ in "compiled", "read back":
-        compiled = today.CompiledLightGbm(plain, tmp_path)
-        assert np.array_equal(compiled.predict(wine.X_test), plain.predict(wine.X_test))
-        assert len(list(tmp_path.glob("*.o"))) == 1
+def test_onnx_gives_the_mlps_probabilities(wine, classes):
+    plain = today.make("MLP").set_params(mlpclassifier__max_iter=20)
+    plain.fit(wine.X_train, wine.y_train % classes)
+    converted = network.OnnxMlp(plain).predict_proba(wine.X_test)
+    assert converted == pytest.approx(plain.predict_proba(wine.X_test), abs=1e-4)
+
+
+@pytest.mark.skipif(not boosted.is_installed(), reason="needs CatBoost")
+def test_a_cached_catboost_has_the_trees_that_were_asked_for(tmp_path, wine):
+    asked = [3, 5, 3]
+    train = Settings(tmp_path), wine.X_train, wine.y_train
+    assert [boosted.fitted(*train, iterations=count).tree_count_ for count in asked] == asked
+    assert len(list(tmp_path.glob("bench-cache/*"))) == 2

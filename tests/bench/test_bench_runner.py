@@ -1,15 +1,16 @@
 import json
 import os
+import time
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from bench import memory, publish, runner
+from bench import machine, memory, publish, runner
 from bench.__main__ import main
 from bench.case import Absent, Case, Settings, matches
 
-IRIS = "tables/bundled_iris"
+IRIS, WINE = "tables/bundled_iris/quality", "tables/bundled_wine/quality"
 
 
 def succeed(settings):
@@ -28,6 +29,10 @@ def die(settings):
     os._exit(3)
 
 
+def hang(settings):
+    time.sleep(600)
+
+
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch):
     """The runner limits the threads of the processes that it starts through the environment."""
@@ -41,7 +46,7 @@ def bench(tmp_path, monkeypatch):
     from bench import catalogue
 
     whole = catalogue.cases
-    kept = f"{IRIS}/dr", f"{IRIS}/ensemble", "space/random-15/1000", "thesis/Table/2-fold/dr"
+    kept = IRIS, WINE, "space/random-15/1000", "thesis/Table/2-fold/dr"
     monkeypatch.setattr(catalogue, "cases", lambda s: [c for c in whole(s) if c.name in kept])
     return lambda *options: CliRunner().invoke(main, ["--out", str(tmp_path), *map(str, options)])
 
@@ -66,29 +71,59 @@ def test_a_failing_or_dying_case_loses_no_other(tmp_path):
 
 
 def test_a_run_resumes_and_redoes_only_what_is_asked(bench, tmp_path):
-    assert "bundled_iris" in bench("--quick", "--only", f"{IRIS}/dr").stdout
+    assert "bundled_iris" in bench("--quick", "--only", IRIS).stdout
     first = records(tmp_path)
-    assert list(first) == [f"{IRIS}/dr"]
+    assert list(first) == [IRIS]
 
     assert bench("--quick").exit_code == 0
     second = records(tmp_path)
     assert len(second) == 3
-    assert second[f"{IRIS}/dr"] == first[f"{IRIS}/dr"]
+    assert second[IRIS] == first[IRIS]
     page = (tmp_path / "report.html").read_text()
     assert "absent: MNIST" in page
 
-    assert bench("--quick", "--redo", "*/ensemble").exit_code == 0
+    assert bench("--quick", "--redo", "*/*wine").exit_code == 0
     third = records(tmp_path)
-    assert [name for name in third if third[name] != second[name]] == [f"{IRIS}/ensemble"]
-    assert third[f"{IRIS}/ensemble"]["values"] == second[f"{IRIS}/ensemble"]["values"]
+    assert [name for name in third if third[name] != second[name]] == [WINE]
+    assert third[WINE]["values"] == second[WINE]["values"]
 
-    arguments = [str(tmp_path / "results.json"), "--docs", str(tmp_path / "docs")]
-    assert CliRunner().invoke(publish.main, arguments).exit_code == 0
-    assert "bundled\\_iris" in (tmp_path / "docs" / "benchmarks.md").read_text()
+
+def test_only_a_run_of_the_committed_product_is_published(bench, tmp_path, monkeypatch):
+    def state(product, changed):
+        monkeypatch.setattr(machine, "product", lambda: product)
+        monkeypatch.setattr(machine, "changed_code", lambda: changed)
+
+    def published():
+        arguments = [str(tmp_path / "results.json"), "--docs", str(tmp_path / "docs")]
+        return CliRunner().invoke(publish.main, arguments)
+
+    state("first", ["pydr/ensemble.py"])
+    bench("--quick", "--only", IRIS)
+    assert "uncommitted changes (pydr/ensemble.py)" in published().stderr
+    state("first", [])
+    assert "ran with uncommitted changes" in published().stderr
+    state("second", [])
+    assert "measured other code" in published().stderr
+    assert not (tmp_path / "docs").exists()
+
+    bench("--quick", "--only", WINE)
+    assert list(records(tmp_path)) == [WINE]
+    assert published().exit_code == 0
+    page = (tmp_path / "docs" / "benchmarks.md").read_text()
+    assert "bundled\\_wine" in page
+    assert "2 of the run's 3 cases have no result" in page
+    assert (tmp_path / "docs" / "thesis.md").exists()
+
+
+def test_a_run_that_is_out_of_time_still_reports(bench, tmp_path, monkeypatch):
+    cases = [Case("slow", hang), Case("later", succeed)]
+    monkeypatch.setattr("bench.catalogue.cases", lambda _: cases)
+    assert bench("--minutes", 0.02).exit_code == 0
+    assert "| slow, later | not run |" in (tmp_path / "report.md").read_text()
 
 
 def test_runs_of_different_kinds_do_not_mix(bench, tmp_path):
-    bench("--quick", "--only", f"{IRIS}/dr")
+    bench("--quick", "--only", IRIS)
     before = records(tmp_path)
     assert "differs in: quick" in bench().stderr
     assert "No case matches 'nothing'" in bench("--quick", "--redo", "nothing").stderr

@@ -1,5 +1,6 @@
 import pytest
 
+from bench import stats
 from bench.render import claims, verdicts
 from bench.render.thesis import METHODS
 from bench.results import Results
@@ -21,21 +22,54 @@ def verdicts_of(cases):
 @pytest.mark.parametrize(("knn", "verdict"), [(50, verdicts.MET), (49.9, verdicts.MISSED)])
 def test_a_speed_up_is_by_the_row_and_needs_its_peer(knn, verdict):
     time = {"DR": timing(1, rows=1000), "kNN": timing(knn, rows=100)}
-    assert verdicts_of({"dr/classify": {"time": time}}) == [verdict, verdicts.UNMEASURED]
+    assert verdicts_of({"dr/classify": {"time": time}}) == [verdict, *[verdicts.UNMEASURED] * 2]
+
+
+def verdict_on(label, run):
+    [row] = [
+        r for t in verdicts.tables(run, run.record["planned"]) for r in t.rows if label in r[0]
+    ]
+    return row[3]
 
 
 def test_the_fastest_peer_counts():
-    time = {"Ensemble": 1, "Forest": 100, "LightGBM": 2.9, "MLP, early stopping": 100}
-    case = {"time": {name: timing(seconds) for name, seconds in time.items()}}
-    assert verdicts_of({"ensemble/learn": case}) == [verdicts.MISSED]
+    time = {"Ensemble": 1, "Adaptive random forest": 100, "Vowpal Wabbit": 1.9}
+    run = results({"streams/weather": {"time": {name: timing(s) for name, s in time.items()}}})
+    assert verdict_on("faster peer", run) == verdicts.MISSED
 
 
-def test_a_fast_ensemble_that_never_matches_the_mlp_misses():
+@pytest.mark.parametrize(("is_matched", "verdict"), [(True, "met"), (False, verdicts.MISSED)])
+def test_a_fast_ensemble_must_match_the_mlp(is_matched, verdict):
     case = {
-        "accuracy": {"MLP": 0.98, "4 views": 0.97},
-        "time": {"MLP": timing(100), "4 views": timing(1)},
+        "views": 64,
+        "is_matched": is_matched,
+        "quality": {"MLP": {"accuracy": 0.9}, "Fewer views": {"accuracy": 0.9}},
+        "time": {"MLP": timing(100), "MLP in blocks": timing(50), "Fewer views": timing(1)},
     }
-    assert verdicts_of({"ensemble/views": case}) == [verdicts.MISSED]
+    assert verdict_on("the MLP", results({"ensemble/digits/speed": case})) == verdict
+
+
+@pytest.mark.parametrize(
+    ("by_seed", "verdict"),
+    [
+        ([0.806, 0.809], "tie"),
+        ([0.802, 0.805], "tie"),
+        ([0.81, 0.811], "met"),
+        ([0.8], "**missed**"),
+    ],
+)
+def test_a_lead_within_the_seeds_range_is_a_tie(by_seed, verdict):
+    run = results({"streams/weather": {"accuracy": {"Ensemble": by_seed}}})
+    assert [row[3] for row in next(t for t in verdicts.tables(run, run.cases) if t.rows).rows] == [
+        verdict,
+        *[verdicts.UNMEASURED] * 2,
+    ]
+
+
+def test_a_lead_on_a_few_sets_is_a_tie():
+    assert stats.standing([0.4, -0.01, -0.02, 0.01]) == "tie"
+    assert stats.standing([0.02, 0.01, 0.02, 0.03]) == "ahead"
+    assert stats.standing([-0.02, -0.01, -0.02, -0.03]) == "behind"
 
 
 def test_a_worst_case_needs_every_case():
@@ -51,9 +85,16 @@ def test_a_worst_case_needs_every_case():
     assert verdict() == [verdicts.UNMEASURED]
 
 
-def test_a_mean_over_some_of_the_tables_is_no_verdict():
-    case = {"accuracy": {"Ensemble": 1.0}, "log_loss": {"Ensemble": 0.0}}
-    assert set(verdicts_of({"tables/iris/ensemble": case})) == {verdicts.UNMEASURED}
+def test_a_mean_needs_every_table_and_prefers_the_runs_own_peer():
+    label, recorded = "Two classes: log loss", {"CatBoost": {"log_loss": 0.3}}
+    quality = {"set": "a", "classes": 2, "ours": {"log_loss": [0.2]}, "recorded": recorded}
+    run = results({"tables/a/quality": quality})
+    assert verdict_on(label, run) == verdicts.MET
+    race = {"set": "a", "classes": 2, "time": {}, "peer": {"log_loss": 0.1}}
+    run = results({"tables/a/quality": quality, "tables/a/speed": race})
+    assert verdict_on(label, run) == verdicts.MISSED
+    run.record["planned"].append("tables/b/quality")
+    assert verdict_on(label, run) == verdicts.UNMEASURED
 
 
 @pytest.mark.parametrize(("power", "verdict"), [(0.05, "holds"), (0.5, "**does not hold**")])
