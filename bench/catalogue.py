@@ -9,6 +9,7 @@ from bench.measure import (
     cluster,
     commands,
     curves,
+    deploying,
     dr,
     ensemble,
     inputs,
@@ -27,7 +28,7 @@ from bench.peers import today
 
 GROUPS = (
     *(preparation, ensemble, tables, boosting, streams, signals, thesis, curves, dr, cluster),
-    *(space, timegrid, inputs, operations, variants, commands),
+    *(space, timegrid, inputs, operations, variants, commands, deploying),
 )
 OWN_TABLE_GROUPS = (thesis, own)
 #: Cases run in the order of the first pattern that they match, so that a run which is stopped early
@@ -35,6 +36,7 @@ OWN_TABLE_GROUPS = (thesis, own)
 ORDER = (
     *("prepare", "driver", "ensemble/digits/quality", "mixed/*/quality", "tables/*/quality"),
     *("streams", "tables/*/speed", "mixed/*/speed", "ensemble/digits/speed", "signals/sets"),
+    *("deploying/row", "deploying"),
     *("thesis", "curves", "space", "ensemble/memory", "dr/memory", "series"),
     *("dr", "time", "stages", "inputs", "csv", "operations/*/batch"),
     *("operations", "ensemble", "signals", "commands", "*"),

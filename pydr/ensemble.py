@@ -132,6 +132,10 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         """
         self._fitted().save(path, predict_only, self._threads())
 
+    def export_c(self, path: str | os.PathLike[str], name: str = "model") -> None:
+        """Writes the model as one C99 header, whose public names start with `name`."""
+        self._fitted().export_c(path, name)
+
     @property
     def feature_importances_(self) -> Array:
         """Each feature's share of the contributions to a sample of the rows learnt."""

@@ -99,6 +99,10 @@ class DRSeriesClassifier(Estimator[_core.SeriesClassifier]):
         """Writes the model for `pydr.load`. An existing file is replaced whole or not at all."""
         self._fitted().save(path, self._threads())
 
+    def export_c(self, path: str | os.PathLike[str], name: str = "model") -> None:
+        """Writes the model as one C99 header, whose public names start with `name`."""
+        self._fitted().export_c(path, name)
+
     @property
     def n_channels_(self) -> int:
         return self._fitted().features

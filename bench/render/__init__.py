@@ -40,7 +40,9 @@ PEERS = (
     Section("Streams", ("streams",), streams.blocks),
     Section("Digits beside an MLP", ("ensemble/digits/speed",), speed.beside_the_mlp),
 )
-TARGETS = Section("Targets", (*_HEADLINE, "dr", "ensemble", "csv", "operations"), verdicts.blocks)
+TARGETS = Section(
+    "Targets", (*_HEADLINE, "deploying", "dr", "ensemble", "csv", "operations"), verdicts.blocks
+)
 OPERATIONS = (
     Section("Operations on numbers", ("operations", "commands"), operations.blocks),
     Section("Operations on frames, sparse rows and series", ("inputs",), inputs.blocks),

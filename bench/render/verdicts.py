@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from bench import signal_targets, table_targets, targets, units
+from bench import deploying_targets, signal_targets, table_targets, targets, units
 from bench.case import matches
 from bench.render.blocks import MISSING, Block, Table
 from bench.results import Results
 from bench.stats import Seeded
 from bench.targets import Target
 
-TARGETS = table_targets.TARGETS | signal_targets.TARGETS | targets.TARGETS
+TARGETS = (
+    table_targets.TARGETS | signal_targets.TARGETS | deploying_targets.TARGETS | targets.TARGETS
+)
 MET, TIED, MISSED, UNMEASURED = "met", "tie", "**missed**", "not measured"
 
 

@@ -157,6 +157,7 @@ void bind_ensemble(py::module_& module) {
                      [&](const Execution& execution) { self.save(path, execution, predict_only); });
         });
     bind_schema(ensemble);
+    bind_export(ensemble);
     bind_rounds(module, ensemble);
 }
 

@@ -18,6 +18,19 @@ auto change(void (Model::*method)(const Matrix&, const Targets&, const Execution
     };
 }
 
+template <class Model>
+void bind_export(py::class_<Model>& model) {
+    model
+        .def("to_c",
+             [](const Model& self, const std::string& name) {
+                 return to_bytes(released(1, [&](const Execution&) { return self.to_c(name); }));
+             })
+        .def("export_c", [](const Model& self, const std::filesystem::path& path,
+                            const std::string& name) {
+            released(1, [&](const Execution& execution) { self.export_c(path, name, execution); });
+        });
+}
+
 template <class Model, bool TakesRows = true>
 py::class_<Model> bind_model(py::module_& module, const char* name) {
     py::class_<Model> model(module, name);

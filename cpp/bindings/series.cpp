@@ -135,6 +135,7 @@ void bind_series(py::module_& module) {
                         std::size_t threads) {
             released(threads, [&](const Execution& execution) { self.save(path, execution); });
         });
+    bind_export(model);
     bind_shards(model);
     module.def(
         "check_series",

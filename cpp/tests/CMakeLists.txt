@@ -5,7 +5,7 @@ if(PYDR_SANITIZE)
     # Instrumented code misleads this warning inside std::variant. The release build keeps it.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
-link_libraries(pydr::pydr pydr_boost)
+link_libraries(pydr::pydr pydr_boost ${CMAKE_DL_LIBS})
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.cpp)
 add_executable(pydr_tests main.cpp scarce_memory.cpp ${suites})

@@ -8,7 +8,7 @@ import gc
 
 import click
 
-from pydr.cli.commands import demo, evaluate, inspect, merge, predict, train
+from pydr.cli.commands import demo, evaluate, export, inspect, merge, predict, train
 from pydr.cli.failures import PlainFailures, spare_address_space
 
 
@@ -20,6 +20,7 @@ from pydr.cli.failures import PlainFailures, spare_address_space
         evaluate.evaluate,
         inspect.inspect,
         merge.merge,
+        export.export,
         demo.demo,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

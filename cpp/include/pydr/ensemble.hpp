@@ -18,6 +18,7 @@
 #include "ensemble/predict/explanations.hpp"
 #include "ensemble/predict/queries.hpp"
 #include "ensemble/train/fitting.hpp"
+#include "export/ensemble_export.hpp"
 #include "file/disk.hpp"
 #include "file/ensemble_format.hpp"
 #include "results.hpp"
@@ -181,6 +182,22 @@ public:
     void save(const std::filesystem::path& path, const Execution& execution = {},
               bool predict_only = false) const {
         detail::replace_file(path, to_bytes(execution, predict_only), execution);
+    }
+
+    /// Writes the model as one C99 header, whose public names start with `name`.
+    void export_c(const std::filesystem::path& path, const std::string& name = "model",
+                  const Execution& execution = {}) const {
+        detail::replace_file(path, to_c(name), execution);
+    }
+
+    [[nodiscard]] std::string to_c(const std::string& name = "model") const {
+        return read([&](const State& state) {
+            if (!state.is_fitted())
+                detail::fail(
+                    "The model holds no rows. Call fit or partial_fit before exporting it.");
+            return detail::export_ensemble(state.predictor, *state.roster.classes(),
+                                           state.description, name);
+        });
     }
 
     static Ensemble load(const std::filesystem::path& path, const Execution& execution = {}) {

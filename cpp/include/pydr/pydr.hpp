@@ -5,6 +5,7 @@
 #include "ensemble.hpp"
 #include "index.hpp"
 #include "load.hpp"
+#include "predict.hpp"
 #include "rank.hpp"
 #include "reference.hpp"
 #include "series.hpp"

@@ -10,6 +10,7 @@
 
 #include "data/series.hpp"
 #include "detail/model.hpp"
+#include "export/series_export.hpp"
 #include "file/disk.hpp"
 #include "file/series_format.hpp"
 #include "results.hpp"
@@ -154,6 +155,19 @@ public:
     /// The file is replaced whole or not at all.
     void save(const std::filesystem::path& path, const Execution& execution = {}) const {
         detail::replace_file(path, to_bytes(execution), execution);
+    }
+
+    /// Writes the model as one C99 header, whose public names start with `name`.
+    void export_c(const std::filesystem::path& path, const std::string& name = "model",
+                  const Execution& execution = {}) const {
+        detail::replace_file(path, to_c(name), execution);
+    }
+
+    [[nodiscard]] std::string to_c(const std::string& name = "model") const {
+        return read([&](const State& state) {
+            state.check_fitted();
+            return detail::export_series(state.predictor, *state.roster.classes(), name);
+        });
     }
 
     static SeriesClassifier load(const std::filesystem::path& path,

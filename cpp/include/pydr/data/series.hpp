@@ -96,33 +96,34 @@ inline std::size_t series_length(const Matrix& series) {
     });
 }
 
-/// Refuses a series that a model of `channels` cannot take, and numbers them from `first`.
-/// Returns the sum of the lengths.
+/// Refuses a series that a model of `channels` cannot take. Errors call it by its `number`.
+inline std::size_t checked_length(const Matrix& series, std::size_t channels, std::size_t shortest,
+                                  std::size_t number) {
+    if (series.rows() != channels) {
+        fail("Series ", number, " has ", series.rows(),
+             series.rows() == 1 ? " channel" : " channels", ", but the model takes ", channels,
+             ". Pass each series as channels by time.");
+    }
+    const std::size_t length = series_length(series);
+    if (length == 0) fail("Series ", number, " is empty: it has no finite value. Leave it out.");
+    if (length < shortest) {
+        fail("Series ", number, " is too short: its length is ", length, ", and the least is ",
+             shortest, ". Leave it out, or check that time is the last axis.");
+    }
+    if (length > max_series_length) {
+        fail("Series ", number, " has a length of ", length, ", past the limit of ",
+             max_series_length, ". Cut it into pieces, or resample it.");
+    }
+    return length;
+}
+
+/// Checks each series, and numbers them from `first`. Returns the sum of the lengths.
 inline std::size_t check_series(const SeriesSet& set, std::size_t channels,
                                 std::size_t shortest = min_classified_length,
                                 std::size_t first = 0) {
     std::size_t samples = 0;
-    for (std::size_t i = 0; i < set.size(); ++i) {
-        const Matrix series = set[i];
-        if (series.rows() != channels) {
-            fail("Series ", first + i, " has ", series.rows(),
-                 series.rows() == 1 ? " channel" : " channels", ", but the model takes ", channels,
-                 ". Pass each series as channels by time.");
-        }
-        const std::size_t length = series_length(series);
-        if (length == 0)
-            fail("Series ", first + i, " is empty: it has no finite value. Leave it out.");
-        if (length < shortest) {
-            fail("Series ", first + i, " is too short: its length is ", length,
-                 ", and the least is ", shortest,
-                 ". Leave it out, or check that time is the last axis.");
-        }
-        if (length > max_series_length) {
-            fail("Series ", first + i, " has a length of ", length, ", past the limit of ",
-                 max_series_length, ". Cut it into pieces, or resample it.");
-        }
-        samples += length;
-    }
+    for (std::size_t i = 0; i < set.size(); ++i)
+        samples += checked_length(set[i], channels, shortest, first + i);
     return samples;
 }
 

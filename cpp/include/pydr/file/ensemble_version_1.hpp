@@ -9,12 +9,14 @@
 #include <utility>
 #include <vector>
 
-#include "../ensemble/train/bookkeeping.hpp"
-#include "learner_format.hpp"
+#include "../ensemble/predict/trained.hpp"
 #include "preamble.hpp"
+#include "predictor_format.hpp"
 #include "source_version_1.hpp"
 
 namespace pydr::detail::version_1 {
+
+inline constexpr std::size_t learner_field_bytes = 28;
 
 inline Value read_value(Reader& reader, Value limit) {
     const Value value = reader.within(-limit, limit);
@@ -66,28 +68,8 @@ inline void read_views(Reader& reader, std::size_t features, Predictor& model) {
     model.views_vote = true;
 }
 
-inline LearningState read_learner(Reader& reader, EnsembleState& state,
-                                  const Execution& execution) {
-    LearningState learner;
-    learner.step = reader.within(0.0, 100.0);
-    reader.within<std::uint32_t>(1, 1000);
-    const double mean_weight = reader.at_least(std::numeric_limits<double>::denorm_min());
-    learner.temperature_evidence = reader.at_least(0.0);
-    learner.weights = read_weights(reader, state.predictor, execution);
-    // Its weights have learnt the classes' weights, and its mean weight includes them.
-    const auto logs = log_class_weights(state);
-    const auto rows = state.roster.rows_by_column();
-    double class_weight = 0;
-    for (std::size_t c = 0; c < rows.size(); ++c) {
-        learner.history.push_back({static_cast<double>(rows[c]), logs[c]});
-        class_weight += std::exp(logs[c]) * static_cast<double>(rows[c]) /
-                        static_cast<double>(state.total_rows);
-    }
-    learner.mean_weight = std::clamp(mean_weight / class_weight, 1e-300, 1e300);
-    return learner;
-}
-
-inline EnsembleState read_ensemble(Reader& reader, const Execution& execution) {
+[[gnu::cold]] inline TrainedEnsemble read_trained(Reader& reader, LearnerBytes& learner,
+                                                  const Execution& execution) {
     Preamble preamble(reader, max_ensemble_classes);
     expect(preamble.total_rows > 0, "it has no rows");
     expect(preamble.features <= max_features, "its features are out of range");
@@ -97,7 +79,7 @@ inline EnsembleState read_ensemble(Reader& reader, const Execution& execution) {
     expect(options.view_size != 1, "its view size is 1");
     options.seed = reader.fixed<std::uint64_t>();
     options.class_weights = read_class_weights(reader);
-    EnsembleState state(preamble.features, std::move(options));
+    TrainedEnsemble state(preamble.features, std::move(options));
     state.description = std::move(preamble.description);
     move_column_notes(state.description, preamble.features);
     state.roster = std::move(preamble.roster);
@@ -115,7 +97,8 @@ inline EnsembleState read_ensemble(Reader& reader, const Execution& execution) {
     model.inverse_temperature = reader.within(1.0 / 64, 64.0);
     read_rate(reader, model);
     if (reader.flag()) {
-        state.learner = read_learner(reader, state, execution);
+        learner.fields = reader.bytes(learner_field_bytes);
+        learner.weights = round_weights(reader, model, execution);
     } else {
         read_votes(reader, model, execution);
     }

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <string_view>
 
-#include "../ensemble/train/rounding.hpp"
 #include "../ensemble/update/learning_state.hpp"
 #include "predictor_format.hpp"
 
@@ -24,14 +24,14 @@ inline void write_weights(Writer& writer, const Weights& weights, const Views& v
     });
 }
 
-/// It rounds them to the model's votes too.
-inline Weights read_weights(Reader& reader, Predictor& model, const Execution& execution) {
+/// `round_weights` has checked them.
+inline Weights read_weights(std::string_view bytes, const Predictor& model,
+                            const Execution& execution) {
+    Reader reader(bytes);
     Weights weights(model.views, model.classes());
     read_cells(reader, model.views, execution, [&](std::size_t number) {
-        weights.set_gradient_squares(number,
-                                     reader.at_least(std::numeric_limits<float>::denorm_min()));
+        weights.set_gradient_squares(number, reader.fixed<float>());
         reader.array(weights.cell(number), weights.classes());
-        round_cell(weights, number, model.votes);
     });
     return weights;
 }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -210,6 +211,9 @@ void transfer_terms(File& file, AnyTerms& terms, const Encoder& encoder, std::si
     file.count(intercepts, 0, 1);
     transfer_weights(file, terms.linear.intercepts, intercepts, terms);
     transfer_sparse(file, terms.sparse, terms, encoder.kinds.size());
+    for (std::size_t column = 0; column < terms.sparse.places.size(); ++column)
+        expect(terms.sparse.places[column] == 0 || encoder.kinds[column] != Kind::category,
+               "a category is sparse");
     transfer_small_views(file, terms.small_views, encoder, terms.outputs);
 }
 
@@ -299,5 +303,24 @@ inline void read_votes(Reader& reader, Predictor& model, const Execution& execut
         expect(*std::max_element(cell, cell + model.classes()) <= max_vote, "a vote is too large");
     });
 }
+
+/// Reads the weights of a model that can learn as votes, and returns their bytes.
+inline std::string_view round_weights(Reader& reader, Predictor& model,
+                                      const Execution& execution) {
+    Reader start = reader;
+    std::vector<Weight> cell(model.classes());
+    read_cells(reader, model.views, execution, [&](std::size_t number) {
+        reader.at_least(std::numeric_limits<float>::denorm_min());
+        reader.array(cell.data(), cell.size());
+        round_cell(cell.data(), number, model.votes);
+    });
+    return start.bytes(start.left() - reader.left());
+}
+
+/// The parts of a file that only learning needs. They are empty if it only predicts.
+struct LearnerBytes {
+    std::string_view fields;
+    std::string_view weights;
+};
 
 } // namespace pydr::detail

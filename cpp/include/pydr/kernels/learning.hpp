@@ -8,8 +8,6 @@
 
 namespace pydr::detail {
 
-/// A weight for learning, in fixed point. Sums wrap, so their order does not matter.
-using Weight = std::uint32_t;
 inline constexpr int weight_shift = 22;
 
 /// The cells that a batch has in one view, and that view's table. A cell has `width` words: a

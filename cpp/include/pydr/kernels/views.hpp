@@ -33,6 +33,9 @@ struct ViewJob {
 /// A set of a view's channels, as a mask: `cells[level * stride + row]`.
 using Cell = std::uint16_t;
 
+/// A weight for learning, in fixed point. Sums wrap, so their order does not matter.
+using Weight = std::uint32_t;
+
 /// A weight for classifying. Four of them add up within a byte.
 using Vote = std::uint8_t;
 inline constexpr int max_vote = 63;

@@ -51,7 +51,9 @@ public:
           features_(most_series, model.means.size()), votes_(most_series * classes),
           logits_(logit_room(classes)) {}
 
-    void score(const SeriesSet& set, std::size_t first, std::size_t count) {
+    /// `set[i]` is a Matrix.
+    template <class Set>
+    void score(const Set& set, std::size_t first, std::size_t count) {
         const std::size_t silent = classes_ - model_.outputs();
         for (std::size_t i = 0; i < count; ++i) {
             encoder_(set[first + i], features_[i]);

@@ -40,9 +40,14 @@ public:
 
     [[nodiscard]] Bin of(double number) const {
         if (std::isnan(number)) return missing();
-        if (!exact_) number = static_cast<float>(number);
-        return static_cast<Bin>(std::lower_bound(edges_.begin(), edges_.end(), number) -
-                                edges_.begin());
+        if (exact_)
+            return static_cast<Bin>(std::lower_bound(edges_.begin(), edges_.end(), number) -
+                                    edges_.begin());
+        const auto narrow = static_cast<float>(number);
+        std::size_t node = 1;
+        for (std::size_t level = 0; level < depth_; ++level)
+            node += node + (narrow > tree_[node] ? 1 : 0);
+        return static_cast<Bin>(node - (std::size_t{1} << depth_));
     }
 
     void find(const double* numbers, std::size_t rows, Bin* bins) const {

@@ -60,6 +60,14 @@ struct Feature {
     LevelTable levels = {};
 };
 
+/// Each column's place among the categories, or among the others.
+inline std::vector<std::uint32_t> places_by_kind(const std::vector<Kind>& kinds) {
+    std::vector<std::uint32_t> places;
+    std::uint32_t counts[2] = {};
+    for (const Kind kind : kinds) places.push_back(counts[kind == Kind::category ? 1 : 0]++);
+    return places;
+}
+
 /// The schema of a model's table, and its features. Those of columns come in the columns' order.
 struct Encoder {
     [[nodiscard]] std::size_t bytes() const {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "../../results.hpp"
-#include "scorer.hpp"
+#include "row_scorer.hpp"
 
 namespace pydr::detail {
 
@@ -17,10 +17,21 @@ struct Query {
     const Execution& execution;
 };
 
+/// So few rows would leave most of a block's lanes empty.
+inline constexpr std::size_t few_rows = 4;
+
 /// Calls `answer(scorer, first row)` after each block is scored.
 template <class Answer>
 void score_blocks(const Query& query, const Answer& answer) {
     const std::size_t rows = query.table.rows();
+    if (rows <= few_rows && query.table.sparse() == nullptr) {
+        RowScorer scorer(query.model);
+        for (std::size_t row = 0; row < rows; ++row) {
+            scorer.score(TableRow{query.table, row});
+            answer(scorer, row);
+        }
+        return;
+    }
     const std::size_t steps = query.model.steps();
     const std::size_t block =
         Scorer::block_rows(query.model, rows, threads_for(rows * steps, query.execution));
@@ -35,7 +46,7 @@ void score_blocks(const Query& query, const Answer& answer) {
 
 inline Predictions predict(const Query& query) {
     Predictions found(query.classes, query.table.rows());
-    score_blocks(query, [&](Scorer& scorer, std::size_t first) {
+    score_blocks(query, [&](auto& scorer, std::size_t first) {
         scorer.write_classes(&found.columns[first]);
     });
     return found;
@@ -44,13 +55,13 @@ inline Predictions predict(const Query& query) {
 inline Scores decision_function(const Query& query) {
     Scores found(query.classes, query.table.rows());
     score_blocks(query,
-                 [&](Scorer& scorer, std::size_t first) { scorer.write_scores(found.row(first)); });
+                 [&](auto& scorer, std::size_t first) { scorer.write_scores(found.row(first)); });
     return found;
 }
 
 inline Scores predict_proba(const Query& query) {
     Scores found(query.classes, query.table.rows());
-    score_blocks(query, [&](Scorer& scorer, std::size_t first) {
+    score_blocks(query, [&](auto& scorer, std::size_t first) {
         scorer.write_probabilities(found.row(first));
     });
     return found;

@@ -39,14 +39,17 @@ struct SparseTerm {
 
     [[nodiscard]] bool empty() const { return places.empty(); }
 
+    [[nodiscard]] float input(std::size_t place, double value) const {
+        return static_cast<float>(std::clamp(value * units[place], -reach, reach));
+    }
+
     /// Calls `visit(column, place, input)` for each of a row's entries that has weights.
     template <class Visit>
     void for_each_input(const Table& table, std::size_t row, const Visit& visit) const {
         table.for_each_entry(row, [&](std::size_t column, double value) {
             if (places[column] == 0 || std::isnan(value)) return;
             const std::size_t place = places[column] - 1;
-            visit(column, place,
-                  static_cast<float>(std::clamp(value * units[place], -reach, reach)));
+            visit(column, place, input(place, value));
         });
     }
 

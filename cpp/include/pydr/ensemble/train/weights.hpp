@@ -15,8 +15,6 @@ namespace pydr::detail {
 
 static_assert(logit_per_weight * (1 << weight_shift) == 1);
 
-constexpr std::int32_t as_signed(Weight weight) { return static_cast<std::int32_t>(weight); }
-
 class Weights {
 public:
     Weights() = default;
