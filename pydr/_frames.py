@@ -51,6 +51,21 @@ def as_table(
     return columns
 
 
+def judge(array: Any) -> str:
+    """The kind of a pandas column. Its faults are left for `as_table`, which can name the row."""
+    column = _from_pandas(array, None)
+    if type(column) is _Text:
+        typed = _read_objects(column.cells) if isinstance(column.cells, np.ndarray) else None
+        if typed is None:
+            from pydr._text_columns import kind_of_text
+
+            return kind_of_text(column.cells)
+        column = typed
+    if isinstance(column, Dates):
+        return DATE
+    return NUMBER if isinstance(column, np.ndarray) and column.dtype != object else CATEGORY
+
+
 def _check_size(shape: tuple[int, ...], min_rows: int) -> None:
     if shape[0] < min_rows or shape[-1] == 0:
         raise ValueError(f"X has the shape {shape}. Pass at least one row and one column.")
@@ -158,11 +173,14 @@ def _read(cells: Any, kind: str | None, X: Any, position: int) -> Any:
     if isinstance(cells, np.ndarray) and (typed := _read_objects(cells)) is not None:
         return typed
     # Imported late, since Arrow takes a while.
-    from pydr._text_columns import read_text
+    from pydr import _text_columns
 
+    found = kind or _text_columns.kind_of_text(cells)
+    if found == CATEGORY:
+        return cells
     name = str(listed(X)[position]) if hasattr(X, "columns") else None
-    found, values = read_text(cells, kind, position, name)
-    return Dates(values) if found == DATE else values if found == NUMBER else cells
+    values = _text_columns.read(cells, found, position, name)
+    return Dates(values) if found == DATE else values
 
 
 def _read_objects(cells: Array) -> Any:

@@ -36,22 +36,26 @@ class _TextColumn(Table):
             start, rows = start + rows, _BATCH_ROWS
 
 
-def read_text(cells: Any, kind: str | None, position: int, name: str | None) -> tuple[str, Array]:
-    """The column's kind, found out if need be, and its numbers or seconds. A category has none."""
-    column = _TextColumn(cells, position, name)
-    found = Kind(kind) if kind else column.kinds([position])[position]
-    if found is Kind.CATEGORY:
-        return found.value, np.empty(0)
+def kind_of_text(cells: Any) -> str:
+    """A column without any value stays a category, which later rows may fill."""
+    column = _TextColumn(cells, 0, None)
+    kind = column.kinds([0])[0]
+    if kind is Kind.NUMBER and all(
+        batch.features[0].null_count == len(batch.features[0])
+        for batch in column.batches({0: Kind.CATEGORY})
+    ):
+        return Kind.CATEGORY.value
+    return kind.value
+
+
+def read(cells: Any, kind: str, position: int, name: str | None) -> Array:
+    """Numbers, or dates as seconds."""
     try:
-        batches = [batch.features[0] for batch in column.batches({position: found})]
+        batches = list(_TextColumn(cells, position, name).batches({position: Kind(kind)}))
     except BadCell as error:
         if error.setting == "date_order":
             fix = "Convert the column to dates first, with its format."
-        elif kind:
-            fix = f"The model learnt this column as a {kind}."
         else:
-            fix = "If the column is a category, name it in categorical_features."
+            fix = "If the column is a category, name it in categorical_features and fit again."
         raise ValueError(f"{error} {fix}") from None
-    values = np.concatenate([np.empty(0), *batches])
-    is_blank = kind is None and np.isnan(values).all()
-    return Kind.CATEGORY.value if is_blank else found.value, values
+    return np.concatenate([np.empty(0), *(batch.features[0] for batch in batches)])

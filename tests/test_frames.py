@@ -10,29 +10,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from mixed_data import CITIES, customers
 from sklearn.base import clone
 
 import pydr
 from pydr import DRClassifier, DREnsembleClassifier
-
-CITIES = np.array(["Oslo", "Lima", "São Paulo", "a name of more than twelve bytes", ""], object)
-
-
-def customers(rows=600, seed=0):
-    rng = np.random.default_rng(seed)
-    city = rng.integers(5, size=rows)
-    joined = pd.Timestamp("2021-01-01") + pd.to_timedelta(rng.integers(9000, size=rows), "h")
-    frame = pd.DataFrame(
-        {
-            "age": rng.integers(18, 80, rows),
-            "city": pd.Series(np.where(rng.random(rows) < 0.1, None, CITIES[city]), dtype="str"),
-            "joined": joined,
-            "member": rng.random(rows) < 0.5,
-            "spent": rng.lognormal(size=rows).astype(np.float32),
-        }
-    )
-    points = 2 * (city % 2) + 2 * (joined.day_of_week >= 5) + frame["member"]
-    return frame, (points + rng.normal(0, 0.3, rows) > 1.5).to_numpy()
 
 
 def learnt(X, y, **parameters):
@@ -214,12 +196,12 @@ def test_ids_do_no_harm_and_stay_out_of_the_file(model, tmp_path):
 
 
 def test_a_million_levels():
-    codes = np.concatenate([np.arange(10**6), np.arange(100_000) % 50])
+    codes = np.arange(3 * 10**6) % 10**6
     y = codes % 2
     model = DREnsembleClassifier(n_views=1, random_state=0, categorical_features=[0])
     model.fit(codes[:, None], y)
     assert model.summary()["features"][0]["levels"] == 10**6
-    assert model.score(codes[:50, None], y[:50]) == 1
+    assert model.score(codes[:, None], y) > 0.99
 
 
 @pytest.mark.parametrize("form", [pd.DataFrame, pl.DataFrame, pa.table])

@@ -15,13 +15,15 @@ from pydr.series import DRSeriesClassifier
 Learner = TypeVar("Learner", bound=Estimator[Any])
 
 
-def fit(estimator: Learner, X: Any, y: Any, *, copies: int | None = None) -> Learner:
+def fit(
+    estimator: Learner, X: Any, y: Any, *, sample_weight: Any = None, copies: int | None = None
+) -> Learner:
     """Fits the estimator in place, on the current Dask scheduler, and returns it.
 
     X is a Dask array or DataFrame, and y has a label for each of its rows. `copies` is how many
     copies of an ensemble learn side by side between averagings: by default one for every 25,000
     rows, up to 16. For series, it is how many shards learn apart. If it fails, the estimator is
-    unchanged.
+    unchanged. An ensemble takes `sample_weight`, in any form that y may have.
     """
     if not isinstance(estimator, DRClassifier | DREnsembleClassifier | DRSeriesClassifier):
         raise TypeError(
@@ -30,6 +32,8 @@ def fit(estimator: Learner, X: Any, y: Any, *, copies: int | None = None) -> Lea
         )
     if copies is not None and (not isinstance(copies, numbers.Integral) or copies < 1):
         raise ValueError(f"copies is {copies!r}. Use None or a positive integer.")
+    if sample_weight is not None and not isinstance(estimator, DREnsembleClassifier):
+        raise ValueError("On Dask, only a DREnsembleClassifier takes sample_weight. Leave it out.")
     X = whole_rows(X, isinstance(estimator, DRSeriesClassifier))
     blank, partitions = clone(estimator), labelled_partitions(X, y)
     learnt: Estimator[Any] | None
@@ -38,8 +42,11 @@ def fit(estimator: Learner, X: Any, y: Any, *, copies: int | None = None) -> Lea
     elif isinstance(blank, DRSeriesClassifier):
         learnt = series.learn(blank, partitions, copies)
     else:
-        learnt = rounds.learn(blank, partitions, no_rows(X), copies)
+        weighted = None if sample_weight is None else labelled_partitions(X, sample_weight)
+        learnt = rounds.learn(blank, partitions, weighted, no_rows(X), copies)
     if learnt is None:
-        raise ValueError("X has no rows. Pass at least one row to learn from.")
+        raise ValueError(
+            "X has no rows, or none with any weight. Pass at least one row to learn from."
+        )
     model: Any = learnt._model
     return estimator._adopt(model)

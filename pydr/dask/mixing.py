@@ -1,9 +1,10 @@
 """Deals rows at random into shards, each a fair sample of all partitions, on the workers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from dask.delayed import Delayed, delayed
 
 from pydr._rows import Array
@@ -14,17 +15,27 @@ _MOST_PIECES = 16
 
 
 class Shard(NamedTuple):
-    X: Array
+    #: An array or an Arrow table.
+    X: Any
     y: Array
+    weights: Array | None = None
 
     def take(self, rows: Array) -> "Shard":
-        return Shard(self.X[rows], self.y[rows])
+        X = self.X.take(rows) if isinstance(self.X, pa.Table) else self.X[rows]
+        return Shard(X, self.y[rows], None if self.weights is None else self.weights[rows])
 
 
 def join(shards: Sequence[Shard]) -> Shard:
     # A partition without rows may be of any type, which must not change the others'.
     filled = [shard for shard in shards if len(shard.y) > 0] or shards[:1]
-    return Shard(*map(np.concatenate, zip(*filled, strict=True)))
+    X, y, weights = zip(*filled, strict=True)
+    return Shard(
+        pa.concat_tables(X, promote_options="permissive")
+        if isinstance(X[0], pa.Table)
+        else np.concatenate(X),
+        np.concatenate(y),
+        None if weights[0] is None else np.concatenate(weights),
+    )
 
 
 def mixed(parts: Sequence[Delayed], count: int, rng: np.random.Generator) -> list[Delayed]:

@@ -3,7 +3,6 @@
 import copy
 import itertools
 import math
-import operator
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -14,8 +13,9 @@ from sklearn.base import clone
 
 from pydr import _columns, _schedule
 from pydr._labels import as_targets
-from pydr._parameters import as_seed, check_weighted_labels
-from pydr._rows import Array, as_rows
+from pydr._parameters import as_positions, as_seed, check_weighted_labels
+from pydr._rows import Array
+from pydr.dask import columns
 from pydr.dask.mixing import Shard, join, mixed
 from pydr.dask.trees import combined
 from pydr.ensemble import DREnsembleClassifier
@@ -26,21 +26,36 @@ _MOST_SAMPLED_ROWS = 200_000
 _FEWEST_SHARD_ROWS = 500
 
 
+class _Survey(NamedTuple):
+    #: Each class's rows that have some weight.
+    tally: Counter[Any]
+    heads: columns.Heads
+
+
 class _Copy(NamedTuple):
     model: DREnsembleClassifier
     rows: int
 
 
 def learn(
-    blank: DREnsembleClassifier, partitions: list[Delayed], columns: Any, copies: int | None
+    blank: DREnsembleClassifier,
+    partitions: list[Delayed],
+    weighted: list[Delayed] | None,
+    no_rows: Any,
+    copies: int | None,
 ) -> DREnsembleClassifier | None:
-    """`columns` is X without its rows. None if the partitions hold no rows either."""
-    description = _columns.describe(columns)
-    parts = [delayed(_as_shard)(partition) for partition in partitions]
-    classes, counts = _count_classes(parts)
+    """`weighted` pairs the same rows with their weights. None if there is no row to learn."""
+    description = _columns.describe(no_rows)
+    blank.categorical_features = categorical = as_positions(blank.categorical_features, no_rows)
+    weights = [delayed(_weights)(part) for part in weighted] if weighted else itertools.repeat(None)
+    pairs = list(zip(partitions, weights, strict=False))
+    tally, heads = combined(_joined, [delayed(_survey)(*pair) for pair in pairs]).compute()
+    classes, counts = np.array(list(tally), dtype=object), np.array(list(tally.values()))
     rows = int(counts.sum())
     if rows == 0:
         return None
+    kinds = columns.kinds_of(heads, categorical)
+    parts = [delayed(_as_shard)(*pair, kinds) for pair in pairs]
     check_weighted_labels(blank._class_weights(), as_targets(classes))
     # A task that runs again must draw the same views.
     blank.random_state = seed = as_seed(blank.random_state)
@@ -51,9 +66,9 @@ def learn(
     shards = mixed(parts, math.ceil(most_shards / copies) * copies, rng)
     parts_a_pass = len(shards) // copies
     sampled, rounds = _schedule.plan(
-        rows, max(columns.shape[1], 1), _MOST_SAMPLED_ROWS, parts_a_pass
+        rows, max(no_rows.shape[1], 1), _MOST_SAMPLED_ROWS, parts_a_pass
     )
-    begun = delayed(_begin)(blank, _stretch(shards, 0, sampled), classes, counts)
+    begun = delayed(_begin)(blank, _stretch(shards, 0, sampled), kinds, classes, counts)
     model, *shards = persist(begun, *shards)
     for part in rounds:
         cuts = np.linspace(part.first, part.last, (1 if part.calibrates else copies) + 1)
@@ -73,24 +88,33 @@ def _usual_copies(rows: int) -> int:
     return min(max(rows // 25_000, 1), 16)
 
 
-def _as_shard(partition: tuple[Any, Any]) -> Shard:
+def _survey(partition: tuple[Any, Any], weights: Array | None) -> _Survey:
+    X, y = partition
+    if len(y) == 0:
+        return _Survey(Counter(), {})
+    as_targets(y)  # It refuses what is no class.
+    labels = np.asarray(y)
+    tally = Counter(dict.fromkeys(labels.tolist(), 0))
+    tally.update((labels if weights is None else labels[weights != 0]).tolist())
+    return _Survey(tally, columns.heads_of(X))
+
+
+def _joined(first: _Survey, second: _Survey) -> _Survey:
+    tally = first.tally.copy()
+    tally.update(second.tally)
+    return _Survey(tally, columns.joined_heads(first.heads, second.heads))
+
+
+def _weights(partition: tuple[Any, Any]) -> Array:
+    return np.asarray(partition[1], np.float64)
+
+
+def _as_shard(partition: tuple[Any, Any], weights: Array | None, kinds: dict[int, str]) -> Shard:
     X, y = partition
     if len(y) == 0:
         return Shard(np.empty(X.shape), np.empty(0))
-    as_targets(y)  # It refuses what is no class.
-    rows = as_rows(X)
-    return Shard(np.column_stack(rows) if isinstance(rows, tuple) else rows, np.asarray(y))
-
-
-def _count_classes(parts: list[Delayed]) -> tuple[Array, Array]:
-    tallies = [delayed(_tally)(part) for part in parts]
-    tally = combined(operator.add, tallies).compute()
-    classes = np.array(list(tally), dtype=object)
-    return classes, np.array(list(tally.values()))
-
-
-def _tally(part: Shard) -> Counter[Any]:
-    return Counter(part.y.tolist())
+    shard = Shard(columns.packed(X, kinds), np.asarray(y), weights)
+    return shard if weights is None else shard.take(np.flatnonzero(weights))
 
 
 def _stretch(shards: list[Delayed], first: float, last: float) -> Delayed:
@@ -107,10 +131,12 @@ def _cut(shard: Shard, start: float, stop: float) -> Shard:
 
 
 def _begin(
-    blank: DREnsembleClassifier, sample: Shard, classes: Array, counts: Array
+    blank: DREnsembleClassifier, sample: Shard, kinds: dict[int, str], classes: Array, counts: Array
 ) -> DREnsembleClassifier:
     model: DREnsembleClassifier = clone(blank)
-    return model._begin_rounds(*sample, classes, counts)
+    return model._begin_rounds(
+        columns.unpacked(sample.X, kinds), sample.y, classes, counts, sample.weights
+    )
 
 
 def _learn_shard(
@@ -118,7 +144,9 @@ def _learn_shard(
 ) -> _Copy:
     if len(shard.y) == 0:
         return _Copy(model, 0)
-    return _Copy(copy.deepcopy(model)._learn_round(*shard, part, seed), len(shard.y))
+    X = columns.unpacked(shard.X, model._kinds)
+    learnt = copy.deepcopy(model)._learn_round(X, shard.y, part, seed, shard.weights)
+    return _Copy(learnt, len(shard.y))
 
 
 def _average(first: _Copy, second: _Copy) -> _Copy:

@@ -160,7 +160,7 @@ def last_replaced(values, last):
 @pytest.mark.parametrize(
     ("rows", "labels", "message"),
     [
-        (last_replaced(X, ["word"] * 8), y, "'word'"),
+        (last_replaced(X, ["word"] * 8), y, "'word'|holds text"),
         (last_replaced(X, [1.0] * 7), y, "inhomogeneous"),
         (X + 1j, y, "Complex"),
         (pd.DataFrame(X).astype({7: str}).replace({7: {str(X[-1, 7]): "x"}}), y, "'x'"),
