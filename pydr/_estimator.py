@@ -136,10 +136,14 @@ class Estimator(ClassifierMixin, BaseEstimator, Generic[Model]):
             if names is not None or width(rows) != features:
                 validate_data(self, X, reset=False, skip_check_array=True)
             return rows
-        if names is None or _columns.listed(X) != names.tolist():
+        if _columns.listed(X) != (self._positions() if names is None else names.tolist()):
             validate_data(self, X, reset=False, skip_check_array=True)
             _columns.check_order(X, self._model.description())
         return self._convert(X)
+
+    def _positions(self) -> list[int] | None:
+        """The labels of a frame without names, if the model has none either."""
+        return None if self._model.description().feature_names else list(range(self.n_features_in_))
 
     def _convert(self, X: Any) -> Any:
         """X as the fitted model takes it."""

@@ -116,6 +116,8 @@ def _from_pandas(array: Any, kind: str | None) -> Any:
         levels = _from_pandas(dtype.categories.array, CATEGORY)
         if isinstance(levels, Dates):
             return Dates(np.append(levels.seconds, np.nan)[array.codes])
+        if kind == NUMBER and isinstance(levels, np.ndarray) and levels.dtype != object:
+            return np.append(levels, np.nan)[array.codes]
         return Coded(array.codes, levels.cells if type(levels) is _Text else levels)
     if hasattr(dtype, "pyarrow_dtype"):
         return _from_arrow(array.__arrow_array__(), kind)
@@ -142,6 +144,8 @@ def _from_polars(series: Any, kind: str | None) -> Any:
         return series.cast(str)
     if name == "Int128" or (name in ("Boolean", "Decimal") and kind != CATEGORY):
         series = series.cast(float)
+    if name in ("Array", "Struct"):
+        return _Text(np.fromiter(series.to_list(), object, len(series)))
     return _from_numpy(series.to_numpy(), kind)
 
 
@@ -170,15 +174,21 @@ def _seconds(array: Array) -> Array:
 
 def _read(cells: Any, kind: str | None, X: Any, position: int) -> Any:
     """A column of text or objects, as its kind."""
-    if isinstance(cells, np.ndarray) and (typed := _read_objects(cells)) is not None:
-        return typed
+    name = str(listed(X)[position]) if hasattr(X, "columns") else None
+    if isinstance(cells, np.ndarray):
+        if len(cells) and isinstance(cells[-1], list | tuple | dict | np.ndarray):
+            raise ValueError(
+                f"The column {name or position!r} holds several values in a cell. "
+                "Give each a column of its own."
+            )
+        if (typed := _read_objects(cells)) is not None:
+            return typed
     # Imported late, since Arrow takes a while.
     from pydr import _text_columns
 
     found = kind or _text_columns.kind_of_text(cells)
     if found == CATEGORY:
         return cells
-    name = str(listed(X)[position]) if hasattr(X, "columns") else None
     values = _text_columns.read(cells, found, position, name)
     return Dates(values) if found == DATE else values
 

@@ -15,6 +15,7 @@ from sklearn.base import clone
 
 import pydr
 from pydr import DRClassifier, DREnsembleClassifier
+from pydr.inspection import plots, text
 
 
 def learnt(X, y, **parameters):
@@ -215,6 +216,13 @@ def test_a_stray_word_among_numbers_names_its_row(form):
     ]
 
 
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("cell", [[1, 2], {"a": 1, "b": 2}])
+def test_nested_cells_are_refused_by_name(form, cell):
+    with pytest.raises(ValueError, match="'basket' holds several values"):
+        learnt(form({"basket": [cell] * 4}), [0, 1] * 2)
+
+
 def test_dates_that_could_be_read_two_ways_are_refused():
     with pytest.raises(ValueError, match="day and month"):
         one_column(["01/02/2020", "03/04/2020"] * 10, [0, 1] * 10)
@@ -266,6 +274,46 @@ def test_reports_speak_of_the_columns_and_values(model):
     counts = customers()[0]["city"].value_counts().to_dict()
     assert city["kind"] == "category"
     assert {level["value"]: level["rows"] for level in city["commonest"]} == counts
+
+
+def test_text_and_plots_show_kinds_and_values(model):
+    summary = model.summary()
+    assert "category of 6" in text.summary_text(summary)
+    assert "joined (date)" in tick_labels(plots.summary_figure(summary))
+    (report,) = model.explain(customers(1)[0].assign(city="$a_\x1b[2J$" + "x" * 500))
+    shown = text.explanation_text(report)
+    assert "city = $a_" in shown
+    assert "\x1b" not in shown
+    assert max(map(len, shown.splitlines())) < 100
+    assert any(s.startswith("city = $a_") for s in tick_labels(plots.explanation_figure(report)))
+
+
+def test_a_summary_without_views_is_shown(model):
+    summary = model.summary() | {"views": 0, "view_size": 0, "sets": 0, "levels": []}
+    assert "without views" in text.summary_text(summary)
+    assert "city (category of 6)" in tick_labels(plots.summary_figure(summary))
+
+
+def tick_labels(figure):
+    figure.draw_without_rendering()
+    return [label.get_text() for axes in figure.axes for label in axes.get_yticklabels()]
+
+
+def test_categories_of_numbers_pass_for_the_numbers_that_were_learnt(model):
+    X, _ = customers(50)
+    np.testing.assert_array_equal(
+        model.predict_proba(X.astype({"age": "category"})), model.predict_proba(X)
+    )
+
+
+def test_single_rows_learn_alike_with_labels_in_any_form():
+    X, y = customers(220)
+    models = [DREnsembleClassifier(8, random_state=0).fit(X[:200], y[:200]) for _ in range(3)]
+    for row in range(200, 220):
+        for model, form in zip(models, (np.asarray, np.ndarray.tolist, pd.Series), strict=True):
+            model.partial_fit(X[row : row + 1], form(y[row : row + 1]))
+    assert len({model._model.to_bytes(1) for model in models}) == 1
+    assert models[0].predict(X).dtype == bool
 
 
 def test_log_probabilities_are_finite_and_agree(model):

@@ -1,6 +1,5 @@
 #include "table.hpp"
 
-#include <array>
 #include <deque>
 #include <pydr/ensemble/encode/levels.hpp>
 
@@ -49,8 +48,7 @@ py::object to_python(const Texts::Cell& cell) {
 
 /// The text of the level that an object is, or None for a missing cell.
 py::object spelt(const py::handle& cell) {
-    if (PyUnicode_Check(cell.ptr()) || cell.is_none())
-        return py::reinterpret_borrow<py::object>(cell);
+    if (cell.is_none()) return py::none();
     if (PyFloat_Check(cell.ptr())) {
         const double number = PyFloat_AS_DOUBLE(cell.ptr());
         return to_python(CellTexts(Column(&number, 1))[0]);
@@ -63,6 +61,14 @@ py::object spelt(const py::handle& cell) {
     }
     const std::string_view name = type.substr(type.rfind('.') + 1);
     return name == "NAType" || name == "NaTType" ? py::object(py::none()) : py::str(cell);
+}
+
+/// It lasts as long as the string.
+std::string_view utf8_of(const py::handle& text) {
+    py::ssize_t size = 0;
+    const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+    if (bytes == nullptr) throw py::error_already_set();
+    return {bytes, static_cast<std::size_t>(size)};
 }
 
 /// Cells as places among texts.
@@ -111,7 +117,7 @@ struct ArrowColumn {
     ArrowSchema schema;
     std::vector<ArrowArray> chunks;
     ChunkedTexts texts;
-    detail::Buffer<std::int64_t> codes;
+    std::vector<std::int64_t> codes;
 };
 
 Matrix view_indices(char format, const ArrowArray& array) {
@@ -144,15 +150,15 @@ Column view_dictionary(ArrowColumn& column) {
     }
     std::size_t rows = 0;
     for (const ArrowArray& chunk : column.chunks) rows += chunk.length;
-    column.codes = detail::Buffer<std::int64_t>(rows);
-    std::int64_t* code = column.codes.data();
+    column.codes.reserve(rows);
     for (const ArrowArray& chunk : column.chunks) {
         const auto first = static_cast<std::int64_t>(column.texts.size());
         const Matrix indices = view_indices(format, chunk);
         indices.visit([&](auto zero) {
             for (std::size_t row = 0; row < indices.rows(); ++row) {
                 const auto index = detail::read_unaligned<decltype(zero)>(indices.address(row, 0));
-                *code++ = is_valid(chunk, row) ? first + static_cast<std::int64_t>(index) : -1;
+                column.codes.push_back(
+                    is_valid(chunk, row) ? first + static_cast<std::int64_t>(index) : -1);
             }
         });
         column.texts.add(level_format, *chunk.dictionary);
@@ -179,32 +185,31 @@ Column ColumnViews::view(const py::handle& column) {
                              : view_coded(parts[0], parts[1]);
 }
 
-/// Equal cells are mostly one object, so each recent object is read once.
+/// A cell that equals a recent one gets its code, so that few strings have to be held.
 Column ColumnViews::view_objects(const py::handle& objects) {
     const auto array = py::reinterpret_borrow<py::array>(objects);
     if (array.ndim() != 1) throw py::type_error("Expected a 1-D array.");
     const auto rows = static_cast<std::size_t>(array.shape(0));
     auto& coded = keep<CodedCells>();
     coded.codes = detail::Buffer<std::int32_t>(rows);
-    const int bits = rows < 64 ? 1 : rows < 4096 ? 8 : 12;
-    std::vector<std::pair<PyObject*, std::int32_t>> recent(std::size_t{1} << bits, {nullptr, -1});
+    const std::size_t slots = rows < 64 ? 1 : rows < 4096 ? 256 : 4096;
+    std::vector<std::pair<detail::LevelKey, std::int32_t>> recent(slots, {detail::missing_key, -1});
     const char* next = static_cast<const char*>(array.data());
     const py::ssize_t step = array.strides(0);
     for (std::size_t row = 0; row < rows; ++row, next += step) {
-        auto* cell = detail::read_unaligned<PyObject*>(next);
-        auto& [known, code] =
-            recent[reinterpret_cast<std::uintptr_t>(cell) * 0x9E3779B97F4A7C15 >> (64 - bits)];
-        if (known != cell) {
-            known = cell;
-            code = -1;
-            if (py::object text = cell != nullptr ? spelt(cell) : py::none(); !text.is_none()) {
-                py::ssize_t size = 0;
-                const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-                if (bytes == nullptr) throw py::error_already_set();
-                code = static_cast<std::int32_t>(coded.levels.size());
-                coded.levels.emplace_back(bytes, size);
-                coded.owners.push_back(std::move(text));
-            }
+        auto cell = detail::read_unaligned<py::handle>(next);
+        py::object spelling;
+        if (cell && !PyUnicode_Check(cell.ptr())) cell = spelling = spelt(cell);
+        coded.codes[row] = -1;
+        if (!cell || cell.is_none()) continue;
+        const std::string_view text = utf8_of(cell);
+        const detail::LevelKey key = detail::key_of_text(text);
+        auto& [known, code] = recent[key & (slots - 1)];
+        if (known != key) {
+            known = key;
+            code = static_cast<std::int32_t>(coded.levels.size());
+            coded.levels.push_back(text);
+            coded.owners.push_back(py::reinterpret_borrow<py::object>(cell));
         }
         coded.codes[row] = code;
     }

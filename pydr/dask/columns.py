@@ -1,5 +1,6 @@
 """Gives every partition of a frame the same kinds of column, in a form that is cheap to deal."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def packed(X: Any, kinds: dict[int, str]) -> Any:
     return pa.table(arrays, [str(i) for i in range(len(arrays))]) if kinds else np.stack(arrays, 1)
 
 
-def unpacked(X: Any, kinds: dict[int, str]) -> Any:
+def unpacked(X: Any, kinds: Mapping[int, str]) -> Any:
     if not kinds:
         return X
     columns = Columns()

@@ -74,7 +74,7 @@ def _checked(part: Shard, first: int) -> Shard:
 
 
 def _sample(shard: Shard) -> Array:
-    return shard.X[:_SAMPLE_SERIES].copy()
+    return np.array(shard.X[:_SAMPLE_SERIES])
 
 
 def _fit(blank: DRSeriesClassifier, shard: Shard) -> DRSeriesClassifier:

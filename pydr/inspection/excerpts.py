@@ -25,6 +25,8 @@ def number(value: float) -> str:
 def title(summary: Json) -> str:
     if "weighting" in summary:
         return f"{summary['model']}, {summary['weighting']} weighting"
+    if not summary["views"]:
+        return f"{summary['model']}, without views"
     return (
         f"{summary['model']}, {counted(summary['views'], 'view')} "
         f"of {counted(summary['view_size'], 'channel')}"
@@ -46,6 +48,19 @@ def largest_classes(summary: Json, count: int) -> list[Json]:
 
 def leading_features(summary: Json, count: int) -> list[Json]:
     return heapq.nlargest(count, summary["features"], key=lambda entry: entry["importance"])
+
+
+def has_kinds(summary: Json) -> bool:
+    """Whether any column holds other things than numbers."""
+    return any(feature.get("kind", "number") != "number" for feature in summary["features"])
+
+
+def kind(feature: Json) -> str:
+    """
+    >>> kind({"kind": "date"}), kind({"kind": "category", "levels": 1200})
+    ('date', 'category of 1,200')
+    """
+    return f"category of {feature['levels']:,}" if "levels" in feature else str(feature["kind"])
 
 
 def verdict(explanation: Json) -> str:
@@ -87,4 +102,4 @@ def score_parts(explanation: Json, count: int) -> list[tuple[str, float]]:
 def _value(value: float | str | None) -> str:
     if value is None:
         return "missing"
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    return f"{value:.6g}" if isinstance(value, float) else name(value) or '""'

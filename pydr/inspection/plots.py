@@ -21,21 +21,22 @@ _FOR, _AGAINST, _NEUTRAL = "#2171b5", "#e69f00", "#999999"
 
 def summary_figure(summary: Json) -> Figure:
     counts_rows = "diagnoses" in summary
-    figure = _figure(7.5)
-    panels = figure.subplot_mosaic(
-        [["classes", "features"], ["sets", "hits" if counts_rows else "sets"]]
-    )
+    levels = summary["levels"]
+    figure = _figure(7.5 if levels else 4.5)
+    lower = [["sets", "hits" if counts_rows else "sets"]] if levels else []
+    layout: Any = [["classes", "features"], *lower]
+    panels = figure.subplot_mosaic(layout)
     classes = excerpts.largest_classes(summary, _MOST_BARS)
     _bars(panels["classes"], [(name(entry["label"]), entry["rows"]) for entry in classes])
     panels["classes"].set_title("Rows of each class" + _part(classes, summary["classes"]))
     features = excerpts.leading_features(summary, _MOST_BARS)
-    _bars(panels["features"], [(name(e["name"]), e["importance"]) for e in features])
+    _bars(panels["features"], [(_feature_label(e), e["importance"]) for e in features])
     panels["features"].set_title("Importance of features" + _part(features, summary["features"]))
 
-    levels = summary["levels"]
-    _steps(panels["sets"], [level["sets"] for level in levels], color=_FOR)
-    panels["sets"].set(title="Sets at each level", ylim=(0, None))
-    panels["sets"].yaxis.set_major_locator(MaxNLocator(integer=True))
+    if levels:
+        _steps(panels["sets"], [level["sets"] for level in levels], color=_FOR)
+        panels["sets"].set(title="Sets at each level", ylim=(0, None))
+        panels["sets"].yaxis.set_major_locator(MaxNLocator(integer=True))
     lines = [
         f"{excerpts.title(summary)}, {counted(summary['rows'], 'row')}",
         f"Memory: {excerpts.memory(summary)}",
@@ -67,6 +68,11 @@ def explanation_figure(explanation: Json) -> Figure:
     _draw_points(level_axes, explanation)
     lines += [f"Above all, {reason}" for reason in explanation["reasons"][:1]]
     return _finished(figure, lines)
+
+
+def _feature_label(feature: Json) -> str:
+    is_number = feature.get("kind", "number") == "number"
+    return name(feature["name"]) + ("" if is_number else f" ({excerpts.kind(feature)})")
 
 
 def _draw_hits(axes: Axes, levels: list[Json]) -> None:

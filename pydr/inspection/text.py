@@ -20,7 +20,6 @@ _SHARES = {"unseen": "unseen", "own_class": "own class only", "every_class": "ev
 
 def summary_text(summary: Json) -> str:
     classes = excerpts.largest_classes(summary, _MOST_CLASSES)
-    features = excerpts.leading_features(summary, _MOST_FEATURES)
     facts = {
         "Model": excerpts.title(summary),
         "Rows": f"{summary['rows']:,}",
@@ -36,13 +35,10 @@ def summary_text(summary: Json) -> str:
             [[name(entry["label"]), f"{entry['rows']:,}"] for entry in classes],
             len(summary["classes"]),
         ),
-        _table(
-            ["feature", "importance"],
-            [[name(entry["name"]), f"{entry['importance']:#.3g}"] for entry in features],
-            len(summary["features"]),
-        ),
-        _levels(summary["levels"]),
+        _features(summary),
     ]
+    if summary["levels"]:
+        sections.append(_levels(summary["levels"]))
     if "diagnoses" in summary:
         sections += map(_diagnosis, summary["diagnoses"])
         if not summary["diagnoses"]:
@@ -77,6 +73,18 @@ def explanation_text(explanation: Json) -> str:
     if explanation["sets"]:
         sections.append(_points(explanation))
     return "\n\n".join(sections)
+
+
+def _features(summary: Json) -> str:
+    features = excerpts.leading_features(summary, _MOST_FEATURES)
+    header = ["feature", "importance"]
+    rows = [[name(entry["name"]), f"{entry['importance']:#.3g}"] for entry in features]
+    if excerpts.has_kinds(summary):
+        header += ["kind", "commonest"]
+        for row, entry in zip(rows, features, strict=True):
+            commonest = [name(level["value"]) for level in entry.get("commonest", ())[:1]]
+            row += [excerpts.kind(entry), "".join(commonest)]
+    return _table(header, rows, len(summary["features"]))
 
 
 def _points(explanation: Json) -> str:
@@ -146,7 +154,7 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]], total: int = 0)
     for row in (header, *rows):
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
         figures = (f"  {gap}{cell}" for gap, cell in zip(gaps[1:], row[1:], strict=True))
-        lines.append(row[0] + gaps[0] + "".join(figures))
+        lines.append((row[0] + gaps[0] + "".join(figures)).rstrip())
     if total > len(rows):
         lines.append(f"({len(rows):,} of {total:,}; the JSON has all)")
     return "\n".join(lines)
