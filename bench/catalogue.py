@@ -36,9 +36,8 @@ OWN_TABLE_GROUPS = (thesis, own)
 ORDER = (
     *("prepare", "driver", "ensemble/digits/quality", "mixed/*/quality", "tables/*/quality"),
     *("streams", "tables/*/speed", "mixed/*/speed", "ensemble/digits/speed", "signals/sets"),
-    *("deploying/row", "deploying"),
-    *("thesis", "curves", "space", "ensemble/memory", "dr/memory", "series"),
-    *("dr", "time", "stages", "inputs", "csv", "operations/*/batch"),
+    *("thesis", "curves", "deploying/f*", "series", "space", "ensemble/memory", "dr/memory"),
+    *("dr", "time", "stages", "inputs", "csv", "deploying", "operations/*/batch"),
     *("operations", "ensemble", "signals", "commands", "*"),
 )
 

@@ -29,7 +29,9 @@ class Seeded(float):
 
 def standing(leads: Sequence[float]) -> str:
     """From our lead on each data set: a tie unless a two-sided t-test has p < 0.05."""
-    if len(leads) < 2 or not stats.ttest_1samp(leads, 0).pvalue < 0.05:
+    if len(leads) < 2:
+        return "too few sets"
+    if not stats.ttest_1samp(leads, 0).pvalue < 0.05:
         return "tie"
     return "ahead" if fmean(leads) > 0 else "behind"
 

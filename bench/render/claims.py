@@ -8,7 +8,7 @@ from bench.case import Json
 from bench.render import thesis, timegrid
 from bench.render.blocks import Block, Table
 from bench.results import Results
-from bench.targets import knn_bytes
+from bench.targets.resources import knn_bytes
 
 Judgement = tuple[str, str] | None  # The verdict and its evidence, if there are results to judge.
 NEAR_CONSTANT = 0.2

@@ -7,8 +7,8 @@ from bench.case import Json
 from bench.measure.signals import BATCH, MOST_SERIES_FOR_SEEDS, OURS, PEER, SEEDS
 from bench.render.blocks import MISSING, Block, Table, text
 from bench.results import Results
-from bench.signal_targets import speed_up
 from bench.stats import Seeded, per_row, seconds
+from bench.targets.signals import speed_up
 
 
 def _row(cell: Json) -> list[str]:

@@ -10,7 +10,7 @@ from bench.case import Json
 from bench.render import plots
 from bench.render.blocks import Block, Plot, Table
 from bench.results import Results
-from bench.targets import bound, knn_bytes
+from bench.targets.resources import bound, knn_bytes
 
 
 def bit_vector_bytes(cell: Json) -> int:

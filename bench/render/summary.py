@@ -11,7 +11,7 @@ from bench.measure import signals
 from bench.peers import online
 from bench.render.blocks import MISSING, Block, Table, text
 from bench.results import Results
-from bench.signal_targets import speed_up
+from bench.targets.signals import speed_up
 
 HEADER = (
     *("Data", "Peer", "Accuracy", "Peer's", "Log loss over peer's", "Quality"),
@@ -22,7 +22,8 @@ HEADER = (
 def _mean_times(ratios: Sequence[float], sets: int) -> str:
     if not ratios:
         return MISSING
-    return units.times(geometric_mean(ratios)) + f" ({len(ratios)} timed)" * (len(ratios) != sets)
+    timed = f"; {len(ratios)} sets" * (len(ratios) != sets)
+    return f"{units.times(geometric_mean(ratios))} (least {units.times(min(ratios))}{timed})"
 
 
 def _mean_time(timings: Sequence[Json]) -> str:
@@ -107,6 +108,6 @@ def blocks(results: Results) -> Iterator[Block]:
         + " On the others its quality is that recorded in the data folder, not this run's."
         * any(CATBOOST in cell["recorded"] for cell in cells)
         + " pydr's defaults were chosen on the training rows of these same public tables and "
-        "series, and on these streams, so expect a little less on yours."
+        "series, and with these streams in view, so expect a little less on yours."
         * bool(results.record["settings"]["data_dir"])
     )

@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from bench import deploying_targets, signal_targets, table_targets, targets, units
+from bench import units
 from bench.case import matches
 from bench.render.blocks import MISSING, Block, Table
 from bench.results import Results
 from bench.stats import Seeded
-from bench.targets import Target
+from bench.targets import TARGETS
+from bench.targets.target import Target
 
-TARGETS = (
-    table_targets.TARGETS | signal_targets.TARGETS | deploying_targets.TARGETS | targets.TARGETS
-)
 MET, TIED, MISSED, UNMEASURED = "met", "tie", "**missed**", "not measured"
 
 
@@ -42,10 +40,6 @@ def tables(results: Results, names: Sequence[str]) -> Iterator[Table]:
         yield Table(title, ["Measure", "Figure", "Target", "Verdict", "From"], rows, (0, 3, 4))
 
 
-def _file_size(results: Results) -> str:
-    return units.size(results["csv"]["bytes"]) if "csv" in results else "many megabytes"
-
-
 def blocks(results: Results) -> Iterator[Block]:
     found = list(
         tables(results, [n for ts in TARGETS.values() for t in ts for n in t.cases.split()])
@@ -54,9 +48,10 @@ def blocks(results: Results) -> Iterator[Block]:
     unmeasured = f", {count[UNMEASURED]} not measured" if count[UNMEASURED] else ""
     yield (
         f"Of {count.total()} targets, {count[MET]} are met, {count[TIED]} tied and "
-        f"{count[MISSED]} missed{unmeasured}. A figure is tied if it is nearer to its target than "
-        "the range of its seeds. Ratios and sizes over several sets are geometric means, and a "
-        "speed-up over several peers is over the fastest. Times in the last column are for one row."
+        f"{count[MISSED]} missed{unmeasured}. A tie is a lead smaller than the range over seeds, "
+        "or a miss that some seed meets. Ratios and sizes over several sets are geometric means, "
+        "and a speed-up over several peers is over the fastest. Times in the last column are for "
+        "one row."
     )
     if missed := [
         f"- {table.title}: {cells[0]}"
@@ -70,9 +65,10 @@ def blocks(results: Results) -> Iterator[Block]:
         "Where a row names no data, it is for Digits-48 with 200,000 training rows (60,000 for the "
         "ensemble's threads), in batches of 10,000 rows through Python. The bound is the thesis's "
         "(N-1) · N_L · 8 bytes. On Dask, 16 partitions go to two worker processes on this machine. "
-        f"A CSV file has {_file_size(results)} of test rows, repeated. "
+        "A CSV file has 1 GB of test rows, repeated: the digits', or generated orders with text "
+        "and dates. "
         "Both `pydr predict`, which also writes its predictions to a file, and "
-        "DuckDB, which sums every column, run as fresh processes on all cores. "
+        "DuckDB, which sums or counts every column, run as fresh processes on all cores. "
         "The operations are those of the section on numbers; "
         '"at worst" is the larger figure of learning and classifying, and of the two classifiers.'
     )

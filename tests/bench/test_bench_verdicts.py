@@ -55,7 +55,7 @@ def test_a_fast_ensemble_must_match_the_mlp(is_matched, verdict):
         ([0.806, 0.809], "tie"),
         ([0.802, 0.805], "tie"),
         ([0.81, 0.811], "met"),
-        ([0.8], "**missed**"),
+        ([0.79, 0.804], "**missed**"),
     ],
 )
 def test_a_lead_within_the_seeds_range_is_a_tie(by_seed, verdict):

@@ -8,7 +8,7 @@ from bench.peers.online import FOREST, OURS, WABBIT
 from bench.peers.recorded import FIRST_RELEASE
 from bench.results import Results
 from bench.stats import Seeded, per_row
-from bench.targets import Reader, Reading, Target, versus
+from bench.targets.target import Reader, Reading, Target, versus
 
 
 def _mean_loss(group: str, peer: str) -> Reader:

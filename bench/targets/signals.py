@@ -8,7 +8,7 @@ from bench.comparison import over_sets
 from bench.measure.signals import GROWTH, OURS, PEER
 from bench.results import Results
 from bench.stats import Seeded, per_row
-from bench.targets import Reader, Reading, Target
+from bench.targets.target import Reader, Reading, Target
 
 _EQUAL = "signals/sets/equal"
 

@@ -1,38 +1,13 @@
-"""What a target is, and those for DR, threads, files and operations."""
+"""The targets for DR's time and space, and for threads, files and operations."""
 
 import math
-import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from bench import units
 from bench.case import Json
 from bench.peers.today import METHODS
 from bench.results import Results
-from bench.stats import Seeded, per_row
-
-Reading = tuple[float, str]  # The figure, and what it was computed from.
-COMPARISONS = {"≥": operator.ge, "≤": operator.le, ">": operator.gt}
-
-
-@dataclass(frozen=True)
-class Target:
-    label: str
-    cases: str  # A name, or patterns with spaces between, which `read` receives.
-    read: Callable[[Results, str], Reading]  # Raises KeyError where something was not measured.
-    comparison: str
-    goal: float
-    is_ratio: bool = True
-
-    def met_by(self, figure: float) -> bool:
-        return bool(COMPARISONS[self.comparison](figure, self.goal))
-
-    def is_tied_by(self, figure: float) -> bool:
-        """Whether the figure is nearer to the goal than its seeds are to each other."""
-        return isinstance(figure, Seeded) and abs(figure - self.goal) < figure.span
-
-
-Reader = Callable[[Results, str], Reading]
+from bench.targets.target import Reader, Reading, Target, time_ratio, versus
 
 
 def bound(cell: Json) -> int:
@@ -40,28 +15,13 @@ def bound(cell: Json) -> int:
     return int((cell["features"] - 1) * cell["rows"] * 8)
 
 
-def _ratio(time: Json, over: str, under: str) -> Reading:
-    above, below = (f"{n.replace('/', ', ')}: {units.row_time(time[n])}" for n in (over, under))
-    return per_row(time[over]) / per_row(time[under]), f"{above}; {below}"
-
-
-def versus(ours: str, *peers: str) -> Reader:
-    """The time a row of the fastest of `peers`, over that of `ours`."""
-
-    def read(results: Results, case: str) -> Reading:
-        time = results[case]["time"]
-        return _ratio(time, min(peers, key=lambda peer: per_row(time[peer])), ours)
-
-    return read
-
-
 def _building(results: Results, case: str) -> Reading:
-    return _ratio(results[case]["learning"], "HNSW", "DR")
+    return time_ratio(results[case]["learning"], "HNSW", "DR")
 
 
 def _growth(results: Results, case: str) -> Reading:
     time = results[case]["time"]
-    return _ratio(time, *reversed(time))
+    return time_ratio(time, *reversed(time))
 
 
 def knn_bytes(cell: Json) -> int:
@@ -127,7 +87,7 @@ def _operations(*pairs: tuple[str, str]) -> Reader:
 
     def read(results: Results, cases: str) -> Reading:
         return max(
-            _labelled(_ratio(cell["time"], *pair), cell["method"])
+            _labelled(time_ratio(cell["time"], *pair), cell["method"])
             for cell in results.every(cases)
             for pair in pairs
         )

@@ -7,7 +7,7 @@ from bench import units
 from bench.measure.deploying import FLASH
 from bench.results import Results
 from bench.stats import per_row
-from bench.targets import Reader, Reading, Target
+from bench.targets.target import Reader, Reading, Target
 
 
 def _speed_up(ours: str) -> Reader:
