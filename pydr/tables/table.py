@@ -98,10 +98,11 @@ class Table(ABC):
                 break
         return {position: kind or Kind.NUMBER for position, kind in found.items()}
 
-    def first_cells(self, position: int) -> list[str]:
-        for [column] in self._read([position], {}):
-            return list(to_texts(column[:_SAMPLE_ROWS]).to_pylist())
-        return []
+    def first_columns(self, positions: Sequence[int]) -> list[list[str]]:
+        """The first cells of each, as text."""
+        for columns in self._read(positions, {}) if positions else ():
+            return [to_texts(column[:_SAMPLE_ROWS]).to_pylist() for column in columns]
+        return [[] for _ in positions]
 
     def batches(self, features: Mapping[int, Kind], texts: Sequence[int] = ()) -> Iterator[Batch]:
         """Stream every row in the file's order."""

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import resource
 import shutil
 import signal
@@ -206,6 +207,7 @@ def test_progress_shows_on_a_terminal_only(run, start, wine):
         while part := output.read(4096):
             shown += part
     assert b"Reading" in shown
+    assert re.search(rb"Learning.*100%.*0:00:00.* left", shown)
 
 
 def run_python(code):

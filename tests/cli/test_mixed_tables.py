@@ -94,6 +94,23 @@ def test_a_stray_word_makes_no_category(refusal, customers):
     assert "--categorical 3" in message
 
 
+def test_prices_with_their_sign_are_pointed_out(run, customers):
+    customers.assign(spend="$" + customers.spend.astype(str)).to_csv("prices.csv", index=False)
+    assert "('spend') is a category because of the signs" in run("train prices.csv -o m").stderr
+
+
+def test_respelt_levels_are_found_among_thousands_of_new_ones(run, chances, save):
+    save("a.csv", ["town", "k"], *[["New York", "yes"], ["Oslo", "no"], ["", "yes"]] * 30)
+    run("train a.csv -o m")
+    others = [[f"town {number}", 0] for number in range(2000)]
+    save("clean.csv", ["town", "n"], ["New York", 0], ["Oslo", 0], ["Oslo", 0], ["", 0], *others)
+    typed = ("New\u00a0York", "OSLO", " Oslo", "N/A")
+    save("typed.csv", ["town", "n"], *([town, 0] for town in typed), *others)
+    expected = chances("m clean.csv")
+    assert chances("m typed.csv") == expected
+    assert expected[4] not in expected[:4]
+
+
 def test_what_cannot_be_a_category_is_refused(refusal, customers, trained):
     assert "--method ensemble" in refusal("train customers.csv -o d --method dr")
     assert "ensemble" in refusal("train customers.csv -o d --method dr --categorical 5", status=2)
@@ -187,3 +204,4 @@ def test_libsvm_stays_sparse(run, predictions, monkeypatch, budget):
         model = pydr.DREnsembleClassifier(random_state=0).fit(X, y)
         np.testing.assert_array_equal(found, model.predict_proba(X)[:, 1])
         assert "feature " in run("inspect m --explain words --row 2").stdout
+        assert "feature " in run("inspect m --plot m.svg").stdout

@@ -1,6 +1,7 @@
 """Which features are numbers, categories and dates."""
 
 import logging
+import re
 
 from pydr._wording import listing
 from pydr.cli.data.schema import Choice, Schema, Selection, find_column
@@ -10,6 +11,8 @@ log = logging.getLogger(__name__)
 
 # Any column that is not a number is worth a look, unless there are screens of them.
 _MOST_NAMED = 100
+_AMOUNT = re.compile(r"[-+]?[$\u20ac\xa3\xa5]\s?-?[\d.,]+|[-+]?[\d.,]+\s?[%$\u20ac\xa3\xa5]")
+_MOST_AMOUNTS_AS_LEVELS = 20
 
 
 def chosen(table: Table, selection: Selection, choice: Choice) -> list[Kind]:
@@ -17,6 +20,7 @@ def chosen(table: Table, selection: Selection, choice: Choice) -> list[Kind]:
     named = _named(table, selection, choice)
     judged = [position for position in selection.features if position not in named]
     found = table.kinds(judged) if judged else {}
+    _point_out_amounts(table, [p for p, kind in found.items() if kind is Kind.CATEGORY])
     return [found.get(position, Kind.CATEGORY) for position in selection.features]
 
 
@@ -40,6 +44,20 @@ def announce(schema: Schema) -> None:
         names = [title for title, own in zip(titles, schema.kinds, strict=True) if own is kind]
         if names:
             log.info("%s: %s.", heading, listing(names, _MOST_NAMED))
+
+
+def _point_out_amounts(table: Table, categories: list[int]) -> None:
+    for position, cells in zip(categories, table.first_columns(categories), strict=True):
+        levels = list(dict.fromkeys(cell.strip() for cell in cells))
+        amounts = list(filter(_AMOUNT.fullmatch, levels))
+        if len(amounts) > max(_MOST_AMOUNTS_AS_LEVELS, len(levels) // 2):
+            log.warning(
+                "%s: %s is a category because of the signs in %s, so the model cannot tell large "
+                "from small. Save the column as plain numbers.",
+                table.name,
+                table.describe(position),
+                listing(amounts[:3]),
+            )
 
 
 def _named(table: Table, selection: Selection, choice: Choice) -> set[int]:

@@ -1,6 +1,7 @@
 """From a category's cells to its levels. Columns come and go dictionary-encoded."""
 
 import logging
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from pydr._wording import listing
 from pydr.cli.models import Model
 from pydr.tables import Table, TableError
 from pydr.tables.arrow import from_numbers, from_texts, to_numbers
-from pydr.tables.cells import STRAY, clean, identity, is_missing, is_number
+from pydr.tables.cells import STRAY, identity, is_missing, is_number
 from pydr.tables.kinds import NO_LEVELS, is_value
 
 log = logging.getLogger(__name__)
@@ -166,4 +167,5 @@ def _level(cell: str, are_numbers: bool | None, decimal: str | None) -> str | No
 
 
 def _spelling(level: str) -> str:
-    return clean(level).casefold()
+    """Also with an ordinary space for a no-break one."""
+    return unicodedata.normalize("NFKC", level.strip(STRAY)).casefold()

@@ -164,7 +164,8 @@ def _only(table: Table, fits: list[Selection], schema: Schema) -> Selection:
 
 
 def _first_cells(table: Table, position: int) -> list[str]:
-    return [identity(cell, table.notation.decimal) for cell in table.first_cells(position)]
+    [cells] = table.first_columns([position])
+    return [identity(cell, table.notation.decimal) for cell in cells]
 
 
 def _may_be_target(cells: list[str], classes: Collection[str]) -> bool:
