@@ -222,7 +222,7 @@ for words in [[]] + [[name] for name in command_line.commands]:
     command_line([*words, "--help"], standalone_mode=False)
 print(sorted({"numpy", "pyarrow", "sklearn"} & set(sys.modules)))"""
     printed = run_python(code).stdout
-    assert printed.count("Usage:") == 7
+    assert printed.count("Usage:") == 8
     assert printed.endswith("[]\n")
 
 
