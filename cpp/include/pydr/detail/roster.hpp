@@ -46,6 +46,18 @@ inline std::vector<std::uint64_t> rows_by_label(const Targets& targets) {
 
 class Roster {
 public:
+    Roster() = default;
+
+    /// Each class's id is its column. Those without rows count as declared.
+    Roster(Classes classes, std::vector<std::uint64_t> rows)
+        : classes_(std::make_shared<const Classes>(std::move(classes))), ids_(rows.size()),
+          rows_(std::move(rows)), declared_(rows_.size()) {
+        for (ClassId id = 0; id < size(); ++id) {
+            ids_[id] = id;
+            declared_[id] = rows_[id] == 0;
+        }
+    }
+
     [[nodiscard]] const std::shared_ptr<const Classes>& classes() const { return classes_; }
     [[nodiscard]] std::size_t size() const { return ids_.size(); }
     /// One more than the largest id ever given.

@@ -72,6 +72,9 @@ public:
         words_[word] = c_literal(number);
     }
 
+    /// For code that a loop would make slower.
+    void code(const std::string& word, std::string text) { words_[word] = std::move(text); }
+
     /// Floats keep their type, and integers take the narrowest that holds them.
     template <class T>
     void table(const std::string& word, const std::vector<T>& numbers) {

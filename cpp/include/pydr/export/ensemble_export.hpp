@@ -36,7 +36,7 @@ inline void export_small_views(const SmallViews& views, const EncoderTables& enc
     Integers sources;
     for (const Source& source : views.sources) sources.push_back(encoder.value_of(source));
     // `[group][channel][view]`.
-    constexpr std::size_t group = views_per_multiplier;
+    constexpr std::size_t group = 32;
     Integers lines(round_up(views.count(), group) * small_view_size);
     Integers offsets(lines.size());
     for (std::size_t view = 0; view < views.count(); ++view) {
@@ -193,9 +193,15 @@ inline void export_large_views(const Predictor& model, const EncoderTables& enco
         channels.push_back(2 * values[channel.source] + (channel.flip != 0 ? 1 : 0));
         offsets.push_back(channel.offset);
     }
+    std::string comparisons;
+    for (std::size_t i = 0; i < model.views.size; ++i) {
+        comparisons += "\n                cell |= (0u - (keys[" + c_literal(i) +
+                       "][v] >= key)) & " + c_literal(1 << i) + "u;";
+    }
+    c.code("large_comparisons", comparisons);
     c.constant("large_count", model.views.count());
     c.constant("large_size", model.views.size);
-    c.constant("large_room", round_up(model.views.size, 4));
+    c.constant("large_group", std::min<std::size_t>(model.views.count(), 8));
     c.constant("large_scale", model.votes.logit_per_vote() * model.inverse_temperature);
     c.table("large_channels", channels);
     c.table("large_offsets", offsets);

@@ -175,6 +175,10 @@ static inline void $encode(const double *numbers, const char *const *texts, stru
 )C";
 
 inline constexpr std::string_view c_small_views = R"C(
+static inline uint8_t $set(int a, int b, int c, int d, int e, int f) {
+    return (uint8_t)((-a & 1) | (-b & 2) | (-c & 4) | (-d & 8) | (-e & 16) | (-f & 32));
+}
+
 /* A view ranks six bytes. Each channel, with all that rank above it, is a set that votes. */
 static inline void $vote_small(const int32_t *values, int32_t *totals) {
     int8_t lines[1 + 2 * $small_source_count];
@@ -184,43 +188,44 @@ static inline void $vote_small(const int32_t *values, int32_t *totals) {
         lines[2 * i + 1] = (int8_t)(value < -128 ? -128 : value > 127 ? 127 : value);
         lines[2 * i + 2] = (int8_t)~lines[2 * i + 1];
     }
-    for (size_t first = 0; first < $small_count; first += 16) {
-        int16_t keys[6][16];
-        uint8_t sets[6][16];
-        for (size_t c = 0; c < 6; ++c) {
-            const size_t start = 6 * first + 16 * c;
-            for (size_t v = 0; v < 16; v += 4) {
-                keys[c][v] = lines[$small_lines[start + v]];
-                keys[c][v + 1] = lines[$small_lines[start + v + 1]];
-                keys[c][v + 2] = lines[$small_lines[start + v + 2]];
-                keys[c][v + 3] = lines[$small_lines[start + v + 3]];
-            }
+    for (size_t first = 0; first < $small_count; first += 32) {
+        /* These are [channel][view], for 32 views. */
+        int8_t keys[6 * 32];
+        uint8_t sets[6][32];
+        for (size_t i = 0; i < 6 * 32; i += 4) {
+            keys[i] = lines[$small_lines[6 * first + i]];
+            keys[i + 1] = lines[$small_lines[6 * first + i + 1]];
+            keys[i + 2] = lines[$small_lines[6 * first + i + 2]];
+            keys[i + 3] = lines[$small_lines[6 * first + i + 3]];
         }
-        /* Of equal channels, the later ranks higher. */
-        for (size_t c = 0; c < 6; ++c) {
-            for (size_t v = 0; v < 16; ++v) {
-                int16_t sum = (int16_t)(keys[c][v] + $small_offsets[6 * first + 16 * c + v]);
-                sum = sum < -128 ? -128 : sum;
-                sum = sum > 127 ? 127 : sum;
-                keys[c][v] = (int16_t)(8 * sum + (int16_t)c);
-            }
+        for (size_t i = 0; i < 6 * 32; ++i) {
+            int16_t sum = (int16_t)(keys[i] + $small_offsets[6 * first + i]);
+            sum = sum < -128 ? -128 : sum;
+            sum = sum > 127 ? 127 : sum;
+            keys[i] = (int8_t)sum;
         }
-        for (size_t c = 0; c < 6; ++c) {
-            for (size_t v = 0; v < 16; ++v) {
-                const int16_t key = keys[c][v];
-                sets[c][v] = (uint8_t)((keys[0][v] >= key ? 1 : 0) + (keys[1][v] >= key ? 2 : 0) +
-                                       (keys[2][v] >= key ? 4 : 0) + (keys[3][v] >= key ? 8 : 0) +
-                                       (keys[4][v] >= key ? 16 : 0) + (keys[5][v] >= key ? 32 : 0));
-            }
+        for (size_t v = 0; v < 32; ++v) {
+            const int8_t a = keys[v], b = keys[32 + v], c = keys[64 + v];
+            const int8_t d = keys[96 + v], e = keys[128 + v], f = keys[160 + v];
+            /* Of equal channels, the later ranks higher. */
+            sets[0][v] = $set(1, b >= a, c >= a, d >= a, e >= a, f >= a);
+            sets[1][v] = $set(a > b, 1, c >= b, d >= b, e >= b, f >= b);
+            sets[2][v] = $set(a > c, b > c, 1, d >= c, e >= c, f >= c);
+            sets[3][v] = $set(a > d, b > d, c > d, 1, e >= d, f >= d);
+            sets[4][v] = $set(a > e, b > e, c > e, d > e, 1, f >= e);
+            sets[5][v] = $set(a > f, b > f, c > f, d > f, e > f, 1);
         }
-        for (size_t output = 0; output < $small_outputs; ++output) {
-            int32_t sum = 0;
-            for (size_t v = 0; v < 16 && first + v < $small_count; ++v) {
-                const int8_t *votes = (const int8_t *)$small_votes + ((first + v) * $small_outputs + output) * 64;
-                sum += votes[sets[0][v]] + votes[sets[1][v]] + votes[sets[2][v]] +
-                       votes[sets[3][v]] + votes[sets[4][v]] + votes[sets[5][v]];
+        for (size_t start = 0; start < 32 && first + start < $small_count; start += 16) {
+            const size_t end = $small_count - first < start + 16 ? $small_count - first : start + 16;
+            for (size_t output = 0; output < $small_outputs; ++output) {
+                int32_t sum = 0;
+                for (size_t v = start; v < end; ++v) {
+                    const int8_t *votes = $small_votes + ((first + v) * $small_outputs + output) * 64;
+                    sum += votes[sets[0][v]] + votes[sets[1][v]] + votes[sets[2][v]] +
+                           votes[sets[3][v]] + votes[sets[4][v]] + votes[sets[5][v]];
+                }
+                totals[output] += sum * $small_multipliers[(first + start) / 16];
             }
-            totals[output] += sum * $small_multipliers[first / 16];
         }
     }
 }
@@ -287,31 +292,43 @@ static inline size_t $place(uint32_t cell) {
 
 static inline void $add_large_views(const struct $row *row, double *logits) {
     int32_t totals[$classes] = {0};
-    for (uint32_t view = 0; view < $large_count; ++view) {
-        int32_t keys[$large_size];
-        uint32_t sets[$large_room] = {0};
-        int32_t padded[$large_room] = {0};
-        /* The lowest four bits tell equal channels apart. */
-        for (uint32_t c = 0; c < $large_size; ++c) {
-            const uint32_t channel = $large_channels[view * $large_size + c];
-            const uint32_t value = (uint32_t)row->values[channel / 2] ^ (0u - channel % 2);
-            padded[c] = keys[c] = (int32_t)((value & ~UINT32_C(15)) + (uint32_t)$large_offsets[view * $large_size + c] + c);
+    int32_t keys[$large_size][$large_group] = {{0}};
+    for (uint32_t first = 0; first < $large_count; first += $large_group) {
+        const uint32_t count = $large_count - first < $large_group ? $large_count - first : $large_group;
+        for (uint32_t v = 0, i = first * $large_size; v < count; ++v) {
+            for (uint32_t c = 0; c < $large_size; ++c, ++i) {
+                const uint32_t channel = $large_channels[i];
+                const uint32_t value = (uint32_t)row->values[channel / 2] ^ (0u - channel % 2);
+                /* The lowest four bits tell equal channels apart. */
+                keys[c][v] = (int32_t)((value & ~UINT32_C(15)) + (uint32_t)$large_offsets[i] + c);
+            }
         }
-        for (uint32_t other = 0; other < $large_size; ++other)
-            for (uint32_t c = 0; c < $large_room; ++c)
-                sets[c] |= keys[other] >= padded[c] ? UINT32_C(1) << other : 0;
+        uint32_t cells[$large_size][$large_group];
         for (uint32_t c = 0; c < $large_size; ++c) {
-            const size_t place = $place((view << $large_size) + sets[c]);
+            for (uint32_t v = 0; v < $large_group; ++v) {
+                const int32_t key = keys[c][v];
+                uint32_t cell = (first + v) << $large_size;
+                /* For each channel, its bit if it ranks no lower. */$large_comparisons
+                cells[c][v] = cell;
+            }
+        }
+        for (uint32_t v = 0; v < count; ++v) {
+            for (uint32_t c = 0; c < $large_size; ++c) {
+                const size_t place = $place(cells[c][v]);
 %if $are_differences
-            const int32_t difference = $large_votes[place];
-            totals[0] += difference < 0 ? -difference : 0;
-            totals[1] += difference > 0 ? difference : 0;
+                const int32_t difference = $large_votes[place];
+                totals[0] -= difference;
+                totals[1] += difference > 0 ? difference : 0;
 %end
 %unless $are_differences
-            for (size_t k = 0; k < $classes; ++k) totals[k] += $large_votes[place * $classes + k];
+                for (size_t k = 0; k < $classes; ++k) totals[k] += $large_votes[place * $classes + k];
 %end
+            }
         }
     }
+%if $are_differences
+    totals[0] += totals[1];
+%end
     for (size_t c = 0; c < $classes; ++c) logits[c] += $wide_product(totals[c], $large_scale);
 }
 )C";

@@ -68,8 +68,8 @@ inline void read_views(Reader& reader, std::size_t features, Predictor& model) {
     model.views_vote = true;
 }
 
-[[gnu::cold]] inline TrainedEnsemble read_trained(Reader& reader, LearnerBytes& learner,
-                                                  const Execution& execution) {
+inline TrainedEnsemble read_trained(Reader& reader, LearnerBytes& learner,
+                                    const Execution& execution) {
     Preamble preamble(reader, max_ensemble_classes);
     expect(preamble.total_rows > 0, "it has no rows");
     expect(preamble.features <= max_features, "its features are out of range");

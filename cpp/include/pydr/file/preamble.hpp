@@ -101,20 +101,16 @@ private:
         std::vector<std::uint64_t> rows(reader.backed(reader.fixed<std::uint32_t>(), 16));
         expect(rows.size() <= limit, "it has too many classes");
         const bool text = reader.flag();
-        Targets targets;
-        targets.type = reader.text();
-        for (auto& count : rows) {
-            Label label = read_label(reader, text);
-            expect(targets.labels.empty() || targets.labels.back() < label,
+        Classes classes{std::vector<Label>(rows.size()), reader.text()};
+        for (std::size_t column = 0; column < rows.size(); ++column) {
+            classes.labels[column] = read_label(reader, text);
+            expect(column == 0 || classes.labels[column - 1] < classes.labels[column],
                    "its labels are out of order");
-            count = reader.fixed<std::uint64_t>();
-            expect(count < std::uint64_t{1} << 44, "a class has too many rows");
-            total_rows += count;
-            if (count == 0) targets.declared.push_back(label);
-            targets.labels.push_back(std::move(label));
+            rows[column] = reader.fixed<std::uint64_t>();
+            expect(rows[column] < std::uint64_t{1} << 44, "a class has too many rows");
+            total_rows += rows[column];
         }
-        roster = roster.with(targets, limit);
-        for (ClassId id = 0; id < rows.size(); ++id) roster.rows(id) = rows[id];
+        roster = Roster(std::move(classes), std::move(rows));
     }
 };
 

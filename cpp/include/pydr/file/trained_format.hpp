@@ -32,9 +32,8 @@ void transfer_options(File& file, AnyOptions& options, std::size_t columns) {
               [&](auto& column) { file.count(column, 0, columns - 1); });
 }
 
-/// Being cold, it is quicker to compile.
-[[gnu::cold]] inline TrainedEnsemble read_trained(std::string_view bytes, LearnerBytes& learner,
-                                                  const Execution& execution) {
+inline TrainedEnsemble read_trained(std::string_view bytes, LearnerBytes& learner,
+                                    const Execution& execution) {
     Reader contents = open_file(bytes, ModelKind::ensemble, execution);
     if (version_of(bytes) == 1) return version_1::read_trained(contents, learner, execution);
     Sections sections(contents);

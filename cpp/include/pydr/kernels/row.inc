@@ -152,7 +152,8 @@ inline void vote_small_row(const SmallRowJob& asked, std::int32_t* totals) {
 }
 
 /// Writes `[channel][view]` for a vector of views: the cell of the channel and all above it. The
-/// last channel, and views past the end, get cell 0.
+/// last channel, and views past the end, get cell 0. It may write up to a multiple of four
+/// channels.
 inline void find_row_cells(const LargeRowJob& job, std::size_t first, Value* cells) {
     using Words = Vector<std::uint32_t>;
     const std::size_t size = job.size;
@@ -175,13 +176,21 @@ inline void find_row_cells(const LargeRowJob& job, std::size_t first, Value* cel
     tables = (tables + static_cast<Value>(first)) << static_cast<Value>(size);
     for (std::size_t i = 0; i < size; ++i)
         ranked[i] = bits_as<Values>(load<Words>(keys[i]) + static_cast<std::uint32_t>(i));
-    for (std::size_t i = 0; i < size; ++i) {
-        Values below = {};
+    for (std::size_t i = size; i % 4 != 0; ++i) ranked[i] = Values{};
+    const Values all = Values{} + ((1 << size) - 1);
+    // Four channels at a time keep the processor from waiting for one's sum.
+    for (std::size_t start = 0; start < size; start += 4) {
+        Values sets[4] = {all, all, all, all};
+        Values bit = Values{} + 1;
+        for (std::size_t other = 0; other < size; ++other, bit += bit) {
 #pragma GCC unroll 4
-        for (std::size_t other = size; other-- > 0;)
-            below = below + below - (ranked[i] > ranked[other]);
-        const Values set = below ^ ((1 << size) - 1);
-        store(cells + i * lanes<Value>, (tables + set) & (below != 0) & is_view);
+            for (std::size_t i = 0; i < 4; ++i)
+                sets[i] = ranked[start + i] > ranked[other] ? sets[i] - bit : sets[i];
+        }
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < 4; ++i)
+            store(cells + (start + i) * lanes<Value>,
+                  (tables + sets[i]) & (sets[i] != all) & is_view);
     }
 }
 
