@@ -8,7 +8,8 @@ template <std::size_t Rounds = 5, class V>
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < 3 * Rounds; ++i) {
         const auto [earlier, later] = channel_pairs[i / 3][i % 3];
-        const V bit = (channels[earlier] > channels[later]) & static_cast<Lane>(1 << i / 3);
+        const auto round_bit = static_cast<Lane>(1 << i / 3);
+        const V bit = (channels[earlier] > channels[later]) & round_bit;
         outcomes[earlier] = i < 3 ? bit : outcomes[earlier] | bit;
         outcomes[later] = i < 3 ? bit : outcomes[later] | bit;
     }

@@ -36,20 +36,21 @@ using SmallSets = std::uint8_t[small_view_size][vector_bytes];
 inline void rank_small_views(const SmallRowJob& job, std::size_t first, SmallSets& sets) {
     const SmallViewGroup& group = job.groups[first / SmallViewGroup::views];
     Bytes channels[small_view_size] = {};
+    constexpr std::int8_t bits[] = {1, 2, 4, 8, 16, 32};
     Bytes found[small_view_size];
     gather_lines(job, first, channels);
 #pragma GCC unroll 6
     for (std::size_t i = 0; i < small_view_size; ++i) {
         channels[i] = add_saturating(channels[i],
                                      load<Bytes>(&group.offsets[i][first % SmallViewGroup::views]));
-        found[i] = Bytes{} + static_cast<std::int8_t>(1 << i);
+        found[i] = Bytes{} + bits[i];
     }
 #pragma GCC unroll 15
     for (std::size_t i = 0; i < 15; ++i) {
         const auto [earlier, later] = channel_pairs[i / 3][i % 3];
         const Bytes earlier_wins = channels[earlier] > channels[later];
-        found[later] |= earlier_wins & static_cast<std::int8_t>(1 << earlier);
-        found[earlier] |= ~earlier_wins & static_cast<std::int8_t>(1 << later);
+        found[later] |= earlier_wins & bits[earlier];
+        found[earlier] |= ~earlier_wins & bits[later];
     }
 #pragma GCC unroll 6
     for (std::size_t i = 0; i < small_view_size; ++i) store(sets[i], found[i]);
