@@ -1,29 +1,29 @@
 """The ensemble where it is deployed, beside CatBoost: single rows, files and flash."""
 
 from collections.abc import Iterator
+from operator import itemgetter
+from statistics import fmean
 from typing import Any
 
 from sklearn.metrics import log_loss
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import cross_val_score
 
 from bench.case import SEED, Case, Json, Settings
 from bench.datasets import collections
 from bench.datasets.split import Split
-from bench.measure import space
+from bench.measure import boosting, space
 from bench.native import deployed
 from bench.peers import boosted, fitted, today
 from bench.timing import interleave
 
-# CatBoost would need many minutes for all the tables. These have from 2 to 10 classes.
 TIMED_TABLES = ("wdbc", "phoneme", "magic")
-SIZED_TABLES = (*TIMED_TABLES, "vehicle", "satimage", "segment", "yeast")
 VIEWS = (16, 64, 256, "auto")
 DEVICE_VIEWS = (1, 2, 4, 8, 16, 32)
 FLASH = 16_000
 
 
-def _ensemble(views: int | str = "auto") -> Any:
-    return today.make("Ensemble").set_params(n_views=views)
+def _ensemble(views: object = "auto", seed: int = SEED) -> Any:
+    return today.make("Ensemble").set_params(n_views=views, random_state=seed)
 
 
 def _loss(model: Any, data: Split) -> float:
@@ -59,27 +59,41 @@ def file_sizes(settings: Settings, name: str) -> Json:
 
 
 def device(settings: Settings, name: str) -> Json:
-    """Of the sizes that fit the flash, the most accurate by cross-validation on training rows."""
+    """Of the sizes that fit the flash, the most accurate by cross-validation on training rows.
+
+    Two test rows make a point of accuracy, so that is a mean over seeds, and a size is the largest.
+    """
     data = collections.load(settings, "tables", name)
-    models = {views: _ensemble(views).fit(data.X_train, data.y_train) for views in DEVICE_VIEWS}
-    sizes = {views: deployed.cortex_m4(settings, model) for views, model in models.items()}
-    folds = StratifiedKFold(settings.pick(10, 2), shuffle=True, random_state=SEED)
-    views = max(
-        [views for views in sizes if sizes[views]["flash"] <= FLASH] or DEVICE_VIEWS[:1],
-        key=lambda v: cross_val_score(_ensemble(v), data.X_train, data.y_train, cv=folds).mean(),
-    )
+    train, seeds = (data.X_train, data.y_train), range(settings.pick(5, 1))
+    models = {
+        views: [_ensemble(views, seed).fit(*train) for seed in seeds]
+        for views in (*DEVICE_VIEWS, "auto")
+    }
+    sizes: dict[Any, Json] = {
+        views: max(
+            (deployed.cortex_m4(settings, m) for m in models[views]), key=itemgetter("flash")
+        )
+        for views in DEVICE_VIEWS
+    }
+
+    def validated(views: int) -> float:
+        return fmean(cross_val_score(_ensemble(views, seed), *train).mean() for seed in seeds)
+
+    views = max([v for v in sizes if sizes[v]["flash"] <= FLASH] or DEVICE_VIEWS[:1], key=validated)
     accuracy = {
-        "exported": fitted.accuracy(models[views], data),
-        "default": fitted.fit(_ensemble(), data).accuracy,
+        title: fmean(fitted.accuracy(model, data) for model in models[size])
+        for title, size in (("exported", views), ("default", "auto"))
     }
     return data.shape() | {"views": views, "accuracy": accuracy, **sizes[views]}
 
 
 def cases(settings: Settings) -> Iterator[Case]:
+    # CatBoost would need many minutes for the other tables.
+    boosted_already = {case.name for case in boosting.cases(settings)}
     for name in collections.names(settings, "tables"):
         if name in TIMED_TABLES:
             yield Case(f"deploying/row/{name}", one_row, (name,))
-        if name in SIZED_TABLES:
+        if f"tables/{name}/speed" in boosted_already:
             yield Case(f"deploying/file/{name}", file_sizes, (name,), timed=False)
         if name == "wdbc":
             yield Case("deploying/flash", device, (name,), timed=False)

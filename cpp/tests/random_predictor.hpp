@@ -25,7 +25,7 @@ struct Rows {
     explicit Rows(std::size_t count) {
         constexpr double infinity = std::numeric_limits<double>::infinity();
         const double odd[] = {std::nan(""), infinity, -infinity, -0.0, 1e300, 0.25};
-        std::mt19937_64 random(1);
+        std::mt19937_64 random(count);
         for (std::size_t row = 0; row < count; ++row) {
             for (std::size_t column = 0; column < number_columns; ++column) {
                 const double usual = static_cast<double>(random() % 4000) / 500 - 4;

@@ -47,7 +47,9 @@ public:
     std::size_t predict(const double* numbers, const Text* texts) {
         if (texts == nullptr && text_count_ > 0)
             detail::fail("The model has categories. Pass their texts after the numbers.");
-        scorer_.score(Row{places_.data(), numbers, {texts, text_count_}});
+        const Text none = {};
+        scorer_.score(
+            Row{places_.data(), numbers, {texts != nullptr ? texts : &none, text_count_}});
         std::size_t best = 0;
         scorer_.write_classes(&best);
         return best;

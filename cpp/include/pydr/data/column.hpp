@@ -27,7 +27,8 @@ public:
 
     /// Of `std::string`, `std::string_view` or `const char*`. A null pointer is a missing cell.
     template <class T>
-    Texts(const T* cells, std::size_t count) : cells_(cells), count_(count), get_(listed<T>) {}
+    Texts(const T* cells, std::size_t count)
+        : cells_(static_cast<const void*>(cells)), count_(count), get_(listed<T>) {}
 
     /// As Arrow lays them out: cell i is the bytes from `offsets[i]` to `offsets[i + 1]`. Unless
     /// `present` is null, its bit `first_bit + i` says whether there is one.

@@ -159,14 +159,14 @@ private:
     /// Question marks could make trigraphs.
     static std::string quoted(std::string_view string, char quote) {
         std::string literal(1, quote);
-        for (const unsigned char byte : string) {
+        for (const char byte : string) {
             if (byte >= ' ' && byte <= '~' && byte != quote && byte != '\\' && byte != '?') {
-                literal += static_cast<char>(byte);
+                literal += byte;
                 continue;
             }
             literal += '\\';
             for (const int shift : {6, 3, 0})
-                literal += static_cast<char>('0' + (byte >> shift & 7));
+                literal += static_cast<char>('0' + (static_cast<unsigned char>(byte) >> shift & 7));
         }
         return literal + quote;
     }
