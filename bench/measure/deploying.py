@@ -59,32 +59,32 @@ def file_sizes(settings: Settings, name: str) -> Json:
 
 
 def device(settings: Settings, name: str) -> Json:
-    """Of the sizes that fit the flash, the most accurate by cross-validation on training rows.
+    """Of the models that fit the flash, those of the best `n_views` by cross-validation.
 
-    Two test rows make a point of accuracy, so that is a mean over seeds, and a size is the largest.
+    The seed decides which parts a model takes, and so its size. Two test rows make a point of
+    accuracy, so that is a mean over seeds.
     """
     data = collections.load(settings, "tables", name)
     train, seeds = (data.X_train, data.y_train), range(settings.pick(5, 1))
-    models = {
-        views: [_ensemble(views, seed).fit(*train) for seed in seeds]
-        for views in (*DEVICE_VIEWS, "auto")
-    }
-    sizes: dict[Any, Json] = {
-        views: max(
-            (deployed.cortex_m4(settings, m) for m in models[views]), key=itemgetter("flash")
-        )
-        for views in DEVICE_VIEWS
-    }
+    models = {(v, seed): _ensemble(v, seed).fit(*train) for v in DEVICE_VIEWS for seed in seeds}
+    sizes = {key: deployed.cortex_m4(settings, model) for key, model in models.items()}
+    limit = max(FLASH, min(size["flash"] for size in sizes.values()))
+    small = [key for key in models if sizes[key]["flash"] <= limit]
 
     def validated(views: int) -> float:
         return fmean(cross_val_score(_ensemble(views, seed), *train).mean() for seed in seeds)
 
-    views = max([v for v in sizes if sizes[v]["flash"] <= FLASH] or DEVICE_VIEWS[:1], key=validated)
-    accuracy = {
-        title: fmean(fitted.accuracy(model, data) for model in models[size])
-        for title, size in (("exported", views), ("default", "auto"))
+    views = max(sorted({key[0] for key in small}), key=validated)
+    chosen = [key for key in small if key[0] == views]
+    return data.shape() | {
+        "views": views,
+        "seeds": {"tried": len(seeds), "fitting": len(chosen)},
+        "accuracy": {
+            "exported": fmean(fitted.accuracy(models[key], data) for key in chosen),
+            "default": fmean(fitted.fit(_ensemble(seed=seed), data).accuracy for seed in seeds),
+        },
+        **max((sizes[key] for key in chosen), key=itemgetter("flash")),
     }
-    return data.shape() | {"views": views, "accuracy": accuracy, **sizes[views]}
 
 
 def cases(settings: Settings) -> Iterator[Case]:

@@ -37,8 +37,9 @@ def _flash(results: Results, case: str) -> Reading:
     cell = results[case]
     exported, default = cell["accuracy"]["exported"], cell["accuracy"]["default"]
     source = (
-        f"n_views {cell['views']}: {cell['flash']:,} bytes of flash and {cell['ram']:,} of RAM; "
-        f"accuracy {exported:.4f}, and {default:.4f} by default"
+        f"n_views {cell['views']}, the {cell['seeds']['fitting']} of {cell['seeds']['tried']} "
+        f"seeds that fit: up to {cell['flash']:,} bytes of flash, with {cell['ram']:,} of RAM; "
+        f"mean accuracy {exported:.4f}, and {default:.4f} by default"
     )
     return cell["flash"] / 1000 if exported >= default - 0.01 else math.inf, source
 
