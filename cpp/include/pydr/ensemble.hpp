@@ -17,7 +17,7 @@
 #include "ensemble/predict/contents.hpp"
 #include "ensemble/predict/explanations.hpp"
 #include "ensemble/predict/queries.hpp"
-#include "ensemble/train/fitting.hpp"
+#include "ensemble/train/streams.hpp"
 #include "export/ensemble_export.hpp"
 #include "file/disk.hpp"
 #include "file/ensemble_format.hpp"
@@ -56,16 +56,7 @@ public:
     void partial_fit(const Table& rows, const Targets& targets, const Execution& execution = {},
                      const double* row_weights = nullptr) {
         write([&](State& state) {
-            if (state.is_fitted() && !detail::dwarfs_the_past(state, rows, targets, row_weights))
-                return detail::learn_more(state, rows, targets, row_weights, execution);
-            State fresh(features(), state.options);
-            if (state.is_fitted()) {
-                fresh = detail::refitted(state, rows, targets, execution);
-            } else {
-                detail::fit(fresh, rows, targets, row_weights, true, execution);
-            }
-            fresh.description = std::move(state.description);
-            state = std::move(fresh);
+            detail::learn_batch(state, rows, targets, row_weights, execution);
         });
     }
 

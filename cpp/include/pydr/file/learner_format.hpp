@@ -112,10 +112,12 @@ void transfer_learner(File& file, AnyLearner& learner, const Predictor& model) {
     file.number(learner.mean_weight, std::numeric_limits<double>::denorm_min(), largest_double);
     file.items(learner.history, model.classes(), [&](auto& history) {
         file.number(history.log_weight, -1e4, 1e4);
-        for (auto* amount : {&history.mass, &history.absence, &history.longest_absence})
+        for (auto* amount : {&history.mass, &history.absence, &history.longest_absence, &history.mixed_mass, &history.surprise})
             file.number(*amount, 0, 1e100);
     });
     file.flag(learner.is_stream);
+    file.flag(learner.is_settled);
+    file.number(learner.searched_rows, 0, std::uint64_t{1} << 60);
     file.number(learner.designed_rows, 0, std::uint64_t{1} << 60);
     for (auto* count : {&learner.designed_classes, &learner.watched_rows, &learner.renewals})
         file.number(*count, 0, ~0U);

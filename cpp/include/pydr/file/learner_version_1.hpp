@@ -25,6 +25,7 @@ inline LearningState read_learner(Reader& reader, const EnsembleState& state) {
     double class_weight = 0;
     for (std::size_t c = 0; c < rows.size(); ++c) {
         learner.history.push_back({static_cast<double>(rows[c]), logs[c]});
+        learner.history.back().mixed_mass = learner.history.back().mass;
         class_weight += std::exp(logs[c]) * static_cast<double>(rows[c]) /
                         static_cast<double>(state.total_rows);
     }

@@ -77,14 +77,14 @@ inline void search(EnsembleState& state, const LabelledBatch& batch, RowSpan row
     learner.weights = std::move(found.weights);
     learner.step = std::min(found.step, LearningState::max_step);
     learner.is_stream = is_stream;
-    learner.designed_rows = state.total_rows;
+    learner.designed_rows = learner.searched_rows = state.total_rows;
 
     // The biases go from the sample's shares to those of all rows.
     const auto sampled = sample.truth.class_weights();
     const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
     const double scale = sample.truth.total_weight() / total;
     for (std::size_t slot = 0; slot < masses.size(); ++slot) {
-        learner.history[slot].mass = masses[slot];
+        learner.history[slot].mass = learner.history[slot].mixed_mass = masses[slot];
         learner.designed_classes += masses[slot] > 0 ? 1 : 0;
         if (rows.count < state.total_rows)
             model.biases[slot] += std::log((masses[slot] * scale + 0.1) / (sampled[slot] + 0.1));
@@ -190,36 +190,6 @@ inline void begin_rounds(EnsembleState& state, const Table& table, const Targets
         weights[c] *= static_cast<double>(count) / rows[c];
     }
     search(state, batch, span_of(batch.order), weights, false, random, execution);
-}
-
-/// Whether a stream has seen so little beside this batch that it should start again from it.
-inline bool dwarfs_the_past(const EnsembleState& state, const Table& table, const Targets& targets,
-                            const double* row_weights) {
-    if (!state.learner || !state.learner->is_stream || table.rows() < 1000 ||
-        table.rows() < 8 * state.total_rows || row_weights != nullptr)
-        return false;
-    const auto rows = rows_by_label(targets);
-    const Classes& known = *state.roster.classes();
-    auto missing = state.roster.rows_by_column();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const std::size_t column = known.find(targets.labels[i]);
-        if (column < known.size() && rows[i] >= 4 * missing[column]) missing[column] = 0;
-    }
-    return std::all_of(missing.begin(), missing.end(), [](auto count) { return count == 0; });
-}
-
-/// A new fit of the batch, which keeps the stream's classes, kinds and counts.
-inline EnsembleState refitted(const EnsembleState& old, const Table& table, const Targets& targets,
-                              const Execution& execution) {
-    old.check_table(table);
-    EnsembleState state(old.features(), old.options);
-    state.roster = old.roster;
-    for (const ClassId id : state.roster.ids()) state.roster.rows(id) = 0;
-    state.predictor.encoder.kinds = old.predictor.encoder.kinds;
-    fit(state, table, targets, nullptr, true, execution);
-    for (const ClassId id : old.roster.ids()) state.roster.rows(id) += old.roster.rows(id);
-    state.total_rows += old.total_rows;
-    return state;
 }
 
 } // namespace pydr::detail

@@ -89,9 +89,8 @@ public:
     /// some trust in the class that it was drawn from.
     void label_drawn_rows(const std::vector<double>& odds, Random& random) {
         const double own_odds = TUNE(OWN, 20);
-        const std::size_t count = features.rows() - rows_.count;
-        std::iota(order_.begin(), order_.end(), static_cast<RowNumber>(rows_.count));
-        run(count, 0, 0);
+        std::iota(order_.begin(), order_.end(), 0);
+        run(features.rows(), 0, 0);
         for (std::size_t row = rows_.count; row < features.rows(); ++row) {
             find_shares(row, 1);
             shares_[truth.class_of_row[row]] *= own_odds;
@@ -104,6 +103,12 @@ public:
             if (total > 0)
                 truth.class_of_row[row] = static_cast<std::uint32_t>(drawn - shares_.begin());
         }
+    }
+
+    /// After the drawn rows are labelled, that of a row's class.
+    double own_probability(std::size_t row) {
+        find_shares(row, 1);
+        return shares_[truth.class_of_row[row]];
     }
 
     /// `pace` scales the steps of the update terms.

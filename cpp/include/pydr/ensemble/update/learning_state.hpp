@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "../train/settings.hpp"
 #include "../train/weights.hpp"
+#include "early_rows.hpp"
 #include "summaries.hpp"
 
 namespace pydr::detail {
@@ -22,6 +24,10 @@ struct ClassHistory {
     /// The rows since it last had one, and the most that it has lately come back after.
     double absence = 0;
     double longest_absence = 0;
+    /// The part of its mass that came among the other classes, and not in lopsided batches.
+    double mixed_mass = 0;
+    /// The share of its latest rows in lopsided batches that the model got wrong even at their odds.
+    double surprise = 0;
 };
 
 /// A feature's range, as the newest views see it, and a sample of its numbers since they were
@@ -40,12 +46,15 @@ struct LearningState {
 
     [[nodiscard]] std::size_t bytes() const {
         std::size_t total =
-            weights.bytes() + summaries.bytes() + history.size() * sizeof(ClassHistory);
+            weights.bytes() + summaries.bytes() + early_rows.bytes() + history.size() * sizeof(ClassHistory);
         for (const WatchedRange& range : ranges)
             total += sizeof range + range.recent.size() * sizeof(double);
         for (const auto& squares : effect_squares) total += squares.size() * sizeof(float);
         return total + (linear_squares.size() + sparse_squares.size()) * sizeof(float);
     }
+
+    /// Whether rows have lately been fitted far worse than usual.
+    [[nodiscard]] bool seems_changed() const { return recent_loss > 1.5 * usual_loss + TUNE(CHANGE, 0.1); }
 
     /// Of the large views.
     Weights weights;
@@ -62,6 +71,11 @@ struct LearningState {
     /// What it had seen when its views were drawn.
     std::uint64_t designed_rows = 0;
     std::uint32_t designed_classes = 0;
+    /// The rows that its last search was made on, and whether there is to be no other.
+    std::uint64_t searched_rows = 0;
+    bool is_settled = false;
+    EarlyRows early_rows;
+    std::uint32_t renewals_when_held = 0;
 
     /// For each feature, though only numbers use theirs.
     std::vector<WatchedRange> ranges;

@@ -61,7 +61,10 @@ public:
             total += masses[slot];
             known += learner.history[slot].mass + 0.1;
             largest_part = std::max(largest_part, masses[slot]);
-            newest = std::max(newest, masses[slot] / (learner.history[slot].mass + 0.1));
+            if (masses[slot] > 0 && is_young(learner.history[slot], masses[slot])) {
+                teaches_a_class = true;
+                newest = std::max(newest, masses[slot] / learner.history[slot].mass);
+            }
         }
         // Every other class is filled up towards the batch's largest.
         std::vector<double> wants(masses.size());
@@ -75,14 +78,21 @@ public:
         for (std::size_t slot = 0; slot < masses.size(); ++slot) {
             const double drawn = wanted > 0 ? wants[slot] * drawn_per_row / wanted : 0;
             const double mixed = masses[slot] / total + drawn + 1e-4;
-            shifts[slot] = std::log(mixed * known / (learner.history[slot].mass + 0.1));
+            // By its share alone, a class of a few rows would not be predicted even for those.
+            const ClassHistory& own = learner.history[slot];
+            const double least = masses[slot] > 0 && own.mixed_mass == 0 ? TUNE(LEAST, 0.2) / static_cast<double>(masses.size()) : 0;
+            shifts[slot] = std::log(mixed / std::max((own.mass + 0.1) / known, least));
             odds[slot] = drawn / mixed;
         }
         // A class that is mostly new has all to learn, and one pass would not do.
-        passes = newest > 0.2 ? TUNE(NEWPASS, 4) : 1;
+        passes = newest > 0.2 ? static_cast<int>(std::clamp<std::size_t>(32 / rows, 4, 16)) : 1;
         classes = Lottery(std::move(wants));
     }
 
+    /// Whether it has hardly been seen among other classes.
+    static bool is_young(const ClassHistory& history, double in_batch) { return history.mixed_mass < std::min(50.0, history.mass + in_batch) / 2; }
+
+    bool teaches_a_class = false;
     double drawn_per_row = 0;
     int passes = 1;
     Lottery classes{{}};

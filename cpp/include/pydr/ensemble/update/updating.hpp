@@ -115,7 +115,7 @@ private:
     [[nodiscard]] bool has_outgrown_views() const {
         if (!learner_.is_stream || state_.total_rows > young_rows) return false;
         const bool had_few_rows =
-            learner_.designed_rows < 100 && state_.total_rows + rows_ >= 6 * learner_.designed_rows;
+            learner_.searched_rows == 0 && learner_.designed_rows < 100 && state_.total_rows + rows_ >= 6 * learner_.designed_rows;
         return had_few_rows || classes_seen() >= 2 * std::size_t{learner_.designed_classes};
     }
 
@@ -135,6 +135,7 @@ private:
                 ? options.view_size
                 : settings::large_view_size(settings::stream_rows, features, count, classes);
         Renewal(state_, batch_, random_).draw_all_views(count, size);
+        learner_.searched_rows = 0;
         learner_.designed_rows = state_.total_rows + rows_;
         learner_.designed_classes = static_cast<std::uint32_t>(seen);
     }
@@ -169,8 +170,8 @@ private:
             learner_.is_stream
                 ? std::min(bold, std::sqrt(static_cast<double>(state_.total_rows)) / TUNE(EARN, 30))
                 : 0;
-        const bool has_changed = learner_.recent_loss > 1.5 * learner_.usual_loss + 0.1;
-        return std::max({learner_.step / 2, earned, has_changed ? 2 * bold : 0});
+        
+        return std::max({learner_.step / 2, earned, learner_.seems_changed() ? 2 * bold : 0});
     }
 
     /// Early corrections are large, so they must not pile up unseen.
@@ -201,6 +202,7 @@ private:
             for (std::size_t row = 0; row < rows.count; ++row)
                 masses[chunk.truth.class_of_row[row]] += chunk.truth.weights[row];
             add_masses(state_, masses);
+            for (std::size_t slot = 0; slot < masses.size(); ++slot) learner_.history[slot].mixed_mass += masses[slot];
             count(rows);
             summarise(chunk.features, rows);
             first += rows.count;
@@ -229,14 +231,26 @@ private:
                     chunk.add_drawn_row(rehearsal.classes.draw(random_), random_);
                 chunk.prepare(rehearsal.shifts);
                 chunk.label_drawn_rows(rehearsal.odds, random_);
-                chunk.learn(passes > 1 ? std::max(step(), TUNE(NEWSTEP, 10)) : step(), 1,
-                            state_.total_rows, random_);
+                const double pace = rehearsal.teaches_a_class ? 1 : pace_for_surprise(chunk, rows.count);
+                chunk.learn(pace * (pace < 1 ? step() : std::max(step(), TUNE(NEWSTEP, 10))), pace, state_.total_rows, random_);
                 if (pass > 0) continue;
                 if (!has_fitted_terms() && learner_.is_stream) chunk.refit_share();
                 count(rows);
                 summarise(chunk.features, rows);
             }
         }
+    }
+
+    /// Real rows of one class beside drawn rows of the others would teach that real rows have that
+    /// class. So rows of a known class are learnt only as far as they are news.
+    double pace_for_surprise(ChunkLearner& chunk, std::size_t rows) {
+        double surprise = 0;
+        for (std::size_t row = 0; row < rows; ++row) {
+            ClassHistory& history = learner_.history[chunk.truth.class_of_row[row]];
+            history.surprise += ((chunk.own_probability(row) < 0.5 ? 1 : 0) - history.surprise) / 24;
+            surprise += history.surprise / static_cast<double>(rows);
+        }
+        return std::clamp((surprise - TUNE(SURP, 0.25)) * 3, TUNE(MINPACE, 0.1), 1.0);
     }
 
     /// New views learn the past from its summaries.
@@ -297,10 +311,9 @@ private:
     std::vector<std::size_t> taken_;
 };
 
+/// The state can learn, and the table suits it.
 inline void learn_more(EnsembleState& state, const Table& table, const Targets& targets,
                        const double* row_weights, const Execution& execution) {
-    state.check_can_learn();
-    state.check_table(table);
     Random random(state.options.seed, state.total_rows);
     std::optional<JoinedClasses> joined;
     if (state.roster.lacks(targets)) joined.emplace(state, targets);
