@@ -98,7 +98,7 @@ inline void find_orders(const SmallChannel* channels, const std::int8_t* const* 
 }
 
 template <std::size_t Width>
-float view_gain_of(const Order* orders, std::size_t rows, const float* derivatives, float penalty) {
+float view_gain_of(const Order* orders, std::size_t rows, const float* derivatives, float penalty, float noise) {
     using Sum = Vector<float, Width>;
     Sum by_order[small_view_orders] = {};
 #pragma GCC unroll 4
@@ -126,15 +126,15 @@ float view_gain_of(const Order* orders, std::size_t rows, const float* derivativ
     }
     float gain = 0;
     for (const Sum& sum : by_set) {
-        for (std::size_t i = 0; i < Width; i += 2) gain += sum[i] * sum[i] / (sum[i + 1] + penalty);
+        for (std::size_t i = 0; i < Width; i += 2) gain += (product(sum[i], sum[i]) - product(noise, sum[i + 1])) / (sum[i + 1] + penalty);
     }
     return gain;
 }
 
 inline float view_gain(const Order* orders, std::size_t rows, const float* derivatives,
-                       std::size_t width, float penalty) {
+                       std::size_t width, float penalty, float noise) {
     const auto gain = width == 2 ? view_gain_of<2> : width == 4 ? view_gain_of<4> : view_gain_of<8>;
-    return gain(orders, rows, derivatives, penalty);
+    return gain(orders, rows, derivatives, penalty, noise);
 }
 
 inline constexpr LearningKernels learning_kernels = {add_weights<>, correct_weights<>, find_orders,

@@ -56,6 +56,12 @@ template <class V, class Factor>
 
 using Bytes = Vector<std::int8_t>;
 
+#ifdef PYDR_NEON
+inline constexpr bool shuffles_bytes = true;
+#else
+inline constexpr bool shuffles_bytes = vector_bytes > 16;
+#endif
+
 /// Each lane's entry of a table of 16 bytes. Every index is below 16.
 /// In the AVX and NEON kernels, an index may also be -128, which gives 0.
 template <class V>

@@ -97,12 +97,28 @@ struct SmallVoteJob {
     std::uint32_t* totals;
 };
 
+/// Large views of this size and two classes have their votes looked up by shuffles.
+inline constexpr std::size_t shuffled_view_size = 8;
+
+struct ShuffledVoteJob {
+    /// Of the first view. The others follow it.
+    ViewJob view;
+    std::size_t views;
+    /// `[view][cell]`: the second class's vote less the first's. One of the two is always 0.
+    const std::int8_t* differences;
+    /// Receives `[row * width + class]`.
+    std::int32_t* totals;
+    std::size_t width;
+};
+
 struct ViewKernels {
     void (*find_cells)(const ViewJob& job, Cell* cells, std::size_t stride);
     void (*vote)(const ViewJob& job, VoteTable table, PairSums sums);
     /// Adds cells that have been found already to one row's sums.
     void (*add_cells)(const Vote* const* cells, std::size_t count, PairSums sums);
     void (*vote_small)(const SmallVoteJob& job);
+    /// Null if the target has no shuffle.
+    void (*vote_shuffled)(const ShuffledVoteJob& job);
 };
 
 } // namespace pydr::detail

@@ -18,6 +18,8 @@ struct Part {
     double time = 0;
     /// Its share of the trust that the parts get before any row is seen.
     double trust = 1;
+    /// The share of the loss that it will save beyond what its held-out logits show.
+    double credit = 0;
     /// Its own best factor.
     double factor = 1;
     double loss = 0;
@@ -67,15 +69,14 @@ public:
 
     [[nodiscard]] double cost(const Calibration& blended, double price_of_time) const {
         double time = fixed_time_;
-        for (std::size_t i = 0; i < parts_.size(); ++i)
-            time += blended.factors[i] > 0 ? parts_[i].time : 0;
-        // Few rows can hardly tell what a part adds, and averaging parts seldom hurts.
-        const auto rows = static_cast<double>(sample_.held.size());
-        return std::log(blended.loss + settings::loss_floor) +
-               price_of_time * std::log(time) * rows / (rows + TUNE(PRICEN, 0)) -
-               TUNE(KEEP, 1) / rows *
-                   std::count_if(blended.factors.begin(), blended.factors.end(),
-                                 [](double f) { return f > 0; });
+        double credit = 0;
+        for (std::size_t i = 0; i < parts_.size(); ++i) {
+            if (blended.factors[i] == 0) continue;
+            time += parts_[i].time;
+            // Few rows can hardly tell what a part adds, and averaging parts seldom hurts.
+            credit += parts_[i].credit + TUNE(KEEP, 1) / static_cast<double>(sample_.held.size());
+        }
+        return std::log(blended.loss + settings::loss_floor) + price_of_time * std::log(time) - credit;
     }
 
 private:

@@ -189,7 +189,8 @@ private:
         if (finite.empty()) finite.push_back(0);
         study.median = finite[finite.size() / 2];
         const Bulk bulk(finite);
-        study.straight = bulk.straight();
+        // Few rows cannot show whether a line holds far out.
+        study.straight = bulk.straight(sample_.size() < 1000 ? 4 : 24);
         study.is_constant = finite.front() == finite.back();
         study.curve = Curve(finite, bulk).approximated();
         study.curve_resolves = resolves(study.curve, finite, value_unit / 64, 1);

@@ -93,6 +93,13 @@ private:
                     weight * all.curvatures[outputs[k]][rows_[i]];
             }
         }
+        double squares = 0;
+        double curvature = 1e-20;
+        for (std::size_t i = 0; i < taken * width_; i += 2) {
+            squares += derivatives_[i] * derivatives_[i];
+            curvature += derivatives_[i + 1];
+        }
+        noise_ = static_cast<float>(TUNE(AIC, 1.5) * squares / curvature);
         for (const std::uint32_t line : gathered_) places_[line] = 0;
         gathered_.clear();
     }
@@ -143,7 +150,7 @@ private:
             lines[i] = bytes_.data() + gather(view[i].line);
         learning_kernels().find_orders(view.data(), lines, rows_.size(), orders_.data());
         return learning_kernels().view_gain(orders_.data(), rows_.size(), derivatives_.data(),
-                                            width_, static_cast<float>(TUNE(GPEN, 15)));
+                                            width_, static_cast<float>(TUNE(GPEN, 15)), noise_);
     }
 
     SmallView first_guess() {
@@ -210,6 +217,8 @@ private:
     std::size_t wanted_;
     std::size_t stride_;
     std::size_t width_ = 2;
+    /// What a cell must gain, for each unit of its curvature, to be more than chance.
+    float noise_ = 0;
     std::vector<std::pair<std::size_t, std::size_t>> suggestions_;
     std::vector<std::uint32_t> kept_lines_;
 

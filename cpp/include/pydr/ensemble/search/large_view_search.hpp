@@ -48,13 +48,18 @@ public:
         for (int tries = factor < 1 ? 3 : 1; tries > 0 && improves(factor);) --tries;
     }
 
-    /// Searches again for more views, in the styles that did best.
-    void grow_to(std::size_t count) {
+    /// Searches again for views of another shape, in the styles that did best.
+    void search_again(std::size_t count, std::size_t size) {
         count_ = count;
+        size_ = size;
+        bred_ = {};
+        const auto possible = first_style_odds(candidates_, size);
+        for (std::size_t i = 0; i < styles_.size(); ++i) styles_[i] *= possible[i] > 0 ? 1 : 0;
         search();
     }
 
     [[nodiscard]] std::size_t count() const { return count_; }
+    [[nodiscard]] std::size_t size() const { return size_; }
 
     /// The views of the final model. Their sources are the candidates'.
     Views final_views() { return views_for(sample_.judged); }

@@ -50,17 +50,7 @@ public:
 
     /// It gives the encoder away, so it is called once.
     FoundModel operator()() {
-        const std::size_t count =
-            options_.views != 0
-                ? options_.views
-                : settings::large_views(
-                      expected_.rows, study_.numbers.size(),
-                      std::max<std::size_t>(sample_.classes(), expected_.is_stream ? 3 : 0));
-        const std::size_t size =
-            options_.view_size != 0
-                ? options_.view_size
-                : settings::large_view_size(expected_.rows, study_.numbers.size(), count,
-                                            sample_.classes());
+        const auto [count, size] = settings::large_views({options_.views, options_.view_size}, expected_.rows, study_.numbers.size(), sample_.classes(), expected_.is_stream);
         LargeViewSearch large(sample_, candidates_, odds_, count, size, Random(random_.next()),
                               execution_);
         const std::vector<double> factors =
@@ -122,20 +112,19 @@ private:
             small_time += 0.6 * static_cast<double>(study_.numbers.size()) +
                           static_cast<double>(small_->count()) * (0.06 + 0.04 * outputs);
         }
-        parts.push_back({small_ ? &small_->held : nullptr, small_time});
+        parts.push_back({small_ ? &small_->held : nullptr, small_time, TUNE(GTRUST, 1), small_ && small_->is_averaged() ? TUNE(CREDIT, 0.015) : 0});
         report(execution_, 0.45);
         // Classes of a few rows each leave large views nothing to learn, at a great cost.
         const bool tries_large = sample_.classes() <= 256 ||
                                  sample_.size() > 20 * sample_.classes() ||
                                  parts[AdditiveParts::discriminant_part].held == nullptr;
         if (tries_large) large.search();
-        // Where only large views can tell the classes apart, more of them are worth their time.
-        if (tries_large && options_.views == 0 && large.count() < settings::large_views_alone &&
-            is_far_ahead(large.held, parts)) {
-            large.grow_to(settings::large_views_alone);
-        }
+        // Where only large views can tell the classes apart, larger ones are worth their time.
+        if (tries_large && options_.view_size == 0 && !expected_.is_stream && is_far_ahead(large.held, parts))
+            large.search_again(options_.views != 0 ? options_.views : settings::views_alone.count, settings::views_alone.size);
+        const double view_time = outputs == 1 && large.size() == shuffled_view_size ? 0.7 : 3 + outputs / 24;
         parts.push_back({tries_large ? &large.held : nullptr,
-                         static_cast<double>(large.count()) * (3 + outputs / 24)});
+                         static_cast<double>(large.count()) * view_time});
 
         Calibration best = blend(parts, fixed_time, price);
         biases_ = best.biases;

@@ -61,9 +61,8 @@ struct Bulk {
         return std::clamp((number - framed.centre) * framed.unit, -1e30, 1e30);
     }
 
-    /// The z-score, held within four deviations, since a line must not be trusted far out.
-    [[nodiscard]] Source straight() const {
-        constexpr double reach = 4;
+    /// The z-score, held within `reach` deviations.
+    [[nodiscard]] Source straight(double reach = 4) const {
         Source source = framed;
         source.pieces = 1;
         source.knots[0] = static_cast<float>(mean - reach * deviation);

@@ -31,7 +31,7 @@ public:
         rate_ = std::clamp(TUNE(RATE, 1.0) * std::pow(size, TUNE(RATEP, 0.5)) /
                                static_cast<double>(most_each),
                            TUNE(RATEMIN, 0.05), TUNE(RATEMAX, 0.6));
-        tries_ = TUNE(TRIES, 96);
+        tries_ = TUNE(TRIES, 128);
         for (std::size_t fold = 0; fold < sample.judged; ++fold)
             boosters_.emplace_back(lines_, sample.without(fold), start_);
         // A lone fold grows two views at once, so that it has work for two threads.
@@ -43,6 +43,9 @@ public:
     }
 
     [[nodiscard]] std::size_t count() const { return views_.size(); }
+
+    /// Whether the final model averages folds, and so is better than any of them showed.
+    [[nodiscard]] bool is_averaged() const { return folds_ > 1; }
 
     /// With weights from all rows.
     [[nodiscard]] SmallViews final_views(double factor) const {

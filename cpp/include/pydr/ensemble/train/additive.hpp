@@ -160,7 +160,7 @@ private:
                              execution_, [&](std::size_t fold) { effects[fold].improve(); });
             }
         };
-        solve(TUNE(EPASS, 5));
+        solve(TUNE(EPASS, 7));
         if (has_levels) {
             const Truth learnt = sample_.without(0);
             Derivatives derivatives(learnt, false);

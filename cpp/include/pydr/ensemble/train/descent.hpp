@@ -83,14 +83,16 @@ public:
         team_.run([&](std::size_t share) { correct(pending, share); });
     }
 
-    /// Calls `visit` with the number of each cell that these rows have. It allocates nothing.
+    /// Calls `visit` with the number of each cell that the last pass's rows have. It allocates nothing.
     template <class Visit>
     void for_each_cell(const RowNumber* rows, std::size_t count, const Visit& visit) {
         for (std::size_t first = 0; first < count; first += batch_.capacity()) {
             const std::size_t taken = std::min(batch_.capacity(), count - first);
-            batch_.load(rows + first, 0, taken);
+            // The cells of a pass's only batch are still at hand.
+            const bool is_found = count <= group_rows;
+            if (!is_found) batch_.load(rows + first, 0, taken);
             for (std::size_t view = 0; view < views_.count(); ++view) {
-                batch_.find_cells(view, taken);
+                if (!is_found) batch_.find_cells(view, taken);
                 const CellJob job = batch_.cells(view);
                 for (std::size_t level = 0; level < job.levels; ++level) {
                     for (std::size_t row = 0; row < taken; ++row) {

@@ -62,10 +62,6 @@ public:
     /// Takes `[output][bin]` sums, and leaves each bin's change in `changes`.
     void step(std::vector<Moments>& sums, std::vector<float>& changes) {
         changes.assign(sums.size(), 0);
-        // All classes move at once, and a bin that is far from right has too little curvature.
-        for (Moments& sum : sums)
-            sum.curvature =
-                sum.curvature * (outputs_ > 1 ? 1.4F : 1) + 0.3F * std::abs(sum.residual);
         std::vector<Moments> nodes;
         for (Table& table : tables_) {
             const bool is_line = !line_.empty() && &table == tables_.data();
@@ -81,15 +77,20 @@ public:
                 });
                 for (std::size_t i = 0; i < count; ++i) {
                     float& weight = table.weights[output * count + i];
-                    const float inverse = 1 / (nodes[i].curvature + table.penalty);
+                    const float slope = nodes[i].residual - table.penalty * weight;
+                    const float curvature = nodes[i].curvature + table.penalty;
+                    // All classes move at once, and a bin that is far from right has too little curvature.
+                    const float caution = (outputs_ > 1 ? 0.4F * nodes[i].curvature : 0) + TUNE(CAUT, 0.5) * std::abs(slope);
                     weight += nodes[i].residual =
-                        (nodes[i].residual - table.penalty * weight) * inverse;
-                    used += nodes[i].curvature * inverse;
+                        slope / (curvature + caution);
+                    used += TUNE(USED, 0.6) * nodes[i].curvature / curvature;
                     squares += weight * weight;
                 }
                 for_each_bin(table, is_line, [&](std::size_t bin, std::size_t node, float x) {
-                    changes[output * bins_ + bin] += x * nodes[node].residual;
-                    own[bin].residual -= own[bin].curvature * x * nodes[node].residual;
+                    const float change = x * nodes[node].residual;
+                    changes[output * bins_ + bin] += change;
+                    // The coarser table has done its part, though the curvature may not show it.
+                    own[bin].residual -= (own[bin].curvature + (own[bin].residual * change > 0 ? 0.3F * std::min(std::abs(own[bin].residual), std::abs(own[bin].residual / change)) : 0)) * change;
                 });
             }
             table.penalty =
@@ -109,7 +110,7 @@ private:
         /// A node spans 2^shift bins.
         std::size_t shift;
         std::vector<float> weights;
-        float penalty = 10;
+        float penalty = TUNE(PEN0, 10);
     };
 
     /// Tables start a third of a node early, so that their edges do not coincide.

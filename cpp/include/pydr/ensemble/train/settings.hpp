@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "../../detail/parallel.hpp"
+#include "../../kernels/views.hpp"
 
 #define TUNE(name, value)                                                                          \
     ([] {                                                                                          \
@@ -62,24 +63,28 @@ inline constexpr std::uint64_t stream_rows = 100'000;
 /// What the defaults keep the large views' weights to: about 100 MB.
 inline constexpr std::size_t usual_weights = std::size_t{1} << 24;
 
-inline std::size_t large_views(std::uint64_t rows, std::size_t features, std::size_t classes) {
-    if (classes == 2) return features > 100 || rows < 1000 ? 64 : 32;
+struct ViewShape {
+    std::size_t count;
+    std::size_t size;
+};
+
+/// For two classes that only large views can tell apart.
+inline constexpr ViewShape views_alone = {128, 12};
+
+/// A number of views or a size that is not 0 in `asked` is kept.
+inline ViewShape large_views(ViewShape asked, std::uint64_t rows, std::size_t features, std::size_t classes, bool is_stream) {
+    const bool is_small = rows < 3000;
+    const bool is_tiny = rows < 200 && features < 8;
     // Wide rows need more views to see most of their features.
-    const std::size_t covering = features > 400 ? 256 : features > 100 ? 128 : 0;
-    const std::size_t usual = classes >= 16 || rows >= 30'000 ? 64 : rows < 3000 ? 192 : 128;
-    return std::max(usual, classes <= 64 ? covering : covering / 2);
-}
-
-inline constexpr std::size_t large_views_alone = 128;
-
-inline std::size_t large_view_size(std::uint64_t rows, std::size_t features, std::size_t views,
-                                   std::size_t classes) {
-    // Few rows cannot fill a large table, unless there are many features to put in order.
-    const bool is_small = rows < 3000 && (classes > 2 || features < 24);
-    std::size_t size = !is_small ? 12 : rows < 200 && features < 8 ? 8 : 10;
-    while (size > 6 && (views * classes << size) > usual_weights) --size;
-    if (is_small && size == 10 && views > 64 && classes > 7) --size;
-    return size;
+    const std::size_t covering = (features > 400 ? 256 : features > 100 ? 128 : 0) / (classes > 64 ? 2 : 1);
+    const bool is_shuffled = classes == 2 && !is_stream;
+    const std::size_t usual = is_shuffled ? (is_small ? TUNE(LV2S, 128) : TUNE(LV2, 64)) : classes >= 16 || rows >= 30'000 ? 64 : is_small && !is_tiny ? 192 : 128;
+    ViewShape shape = {asked.count != 0 ? asked.count : std::max(usual, covering), asked.size};
+    if (shape.size != 0) return shape;
+    // Few rows cannot fill a large table.
+    shape.size = is_shuffled || is_tiny ? shuffled_view_size : !is_small ? 12 : classes < 8 ? 10 : 9;
+    while (shape.size > 6 && (shape.count * classes << shape.size) > usual_weights) --shape.size;
+    return shape;
 }
 
 inline std::size_t epochs(std::uint64_t rows) {

@@ -54,7 +54,7 @@ struct LearningState {
     }
 
     /// Whether rows have lately been fitted far worse than usual.
-    [[nodiscard]] bool seems_changed() const { return recent_loss > 1.5 * usual_loss + TUNE(CHANGE, 0.1); }
+    [[nodiscard]] bool seems_changed() const { return recent_loss > 1.5 * usual_loss + TUNE(CHANGE, 0.2); }
 
     /// Of the large views.
     Weights weights;

@@ -169,7 +169,7 @@ public:
                                   width_, slopes_.data(), width_, lines, features.rows(), width_});
         for (std::size_t i = 0; i < lines; ++i)
             step(&slopes_[i * width_], &terms_.linear.weights[i * width_],
-                 learner_.linear_squares[i], rate(TUNE(LRATE, 0.5)));
+                 learner_.linear_squares[i], rate(TUNE(LRATE, 0.3)));
     }
 
 private:

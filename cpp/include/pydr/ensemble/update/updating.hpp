@@ -82,7 +82,7 @@ public:
                                 static_cast<double>(state_.total_rows + rows_);
         for (const RowNumber row : batch_.order)
             masses_[batch_.slot(row)] += batch_.relative_weight(row, learner_.mean_weight);
-        const bool is_odd = is_lopsided(learner_.history, masses_, rows_) && state_.total_rows > 0;
+        const bool is_odd = (is_lopsided(learner_.history, masses_, rows_) || brings_a_class()) && state_.total_rows > 0;
         open_update_terms(state_);
         if (!model_.views_vote) model_.plan = model_.full_plan();
         model_.views_vote = true;
@@ -108,6 +108,13 @@ private:
         return seen;
     }
 
+    /// Whether most of the batch is of classes that a grown model has not seen among its others.
+    [[nodiscard]] bool brings_a_class() const {
+        double balance = 0;
+        for (std::size_t slot = 0; slot < masses_.size(); ++slot) balance += learner_.history[slot].mass < 10 && learner_.history[slot].mixed_mass == 0 ? masses_[slot] : -masses_[slot];
+        return balance > 0 && state_.total_rows >= 100;
+    }
+
     [[nodiscard]] bool has_fitted_terms() const {
         return model_.fitted.outputs > 0 && model_.fitted.linear.intercepts.empty();
     }
@@ -126,14 +133,7 @@ private:
         const std::size_t classes = std::max(
             model_.classes(), seen > std::size_t{2} * learner_.designed_classes ? 0 : 4 * seen);
         const EnsembleOptions& options = state_.options;
-        const std::size_t count = options.views != 0
-                                      ? options.views
-                                      : settings::large_views(settings::stream_rows, features,
-                                                              std::max<std::size_t>(classes, 3));
-        const std::size_t size =
-            options.view_size != 0
-                ? options.view_size
-                : settings::large_view_size(settings::stream_rows, features, count, classes);
+        const auto [count, size] = settings::large_views({options.views, options.view_size}, settings::stream_rows, features, classes, true);
         Renewal(state_, batch_, random_).draw_all_views(count, size);
         learner_.searched_rows = 0;
         learner_.designed_rows = state_.total_rows + rows_;
@@ -171,7 +171,10 @@ private:
                 ? std::min(bold, std::sqrt(static_cast<double>(state_.total_rows)) / TUNE(EARN, 30))
                 : 0;
         
-        return std::max({learner_.step / 2, earned, learner_.seems_changed() ? 2 * bold : 0});
+        // A few rows more must not move a model that many have shaped.
+        const double fresh = 1 - static_cast<double>(learner_.searched_rows) / static_cast<double>(state_.total_rows + 1);
+        const double caution = learner_.is_stream || learner_.renewals > 0 ? 1 : std::clamp(2 * std::sqrt(std::max(fresh, 0.0)), 0.05, 1.0);
+        return std::max({caution * learner_.step / 2, earned, learner_.seems_changed() ? 2 * bold : 0});
     }
 
     /// Early corrections are large, so they must not pile up unseen.
