@@ -112,7 +112,8 @@ void transfer_learner(File& file, AnyLearner& learner, const Predictor& model) {
     file.number(learner.mean_weight, std::numeric_limits<double>::denorm_min(), largest_double);
     file.items(learner.history, model.classes(), [&](auto& history) {
         file.number(history.log_weight, -1e4, 1e4);
-        for (auto* amount : {&history.mass, &history.absence, &history.longest_absence, &history.mixed_mass, &history.surprise})
+        for (auto* amount : {&history.mass, &history.absence, &history.longest_absence,
+                             &history.mixed_mass, &history.surprise})
             file.number(*amount, 0, 1e100);
     });
     file.flag(learner.is_stream);

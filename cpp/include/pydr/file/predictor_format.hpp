@@ -119,14 +119,15 @@ void transfer_source(File& file, AnySource& source, const Encoder& encoder) {
     file.number(source.centre, -largest_double, largest_double);
     file.number(source.unit, std::numeric_limits<double>::min(), largest_double);
     if (is_raw) return;
-    file.number(source.lowest, -limit, limit);
+    file.number(source.lowest, -3 * limit, 3 * limit);
     file.count(source.pieces, 1, Source::max_pieces);
     expect(source.pieces == 1 || source.pieces == Source::max_pieces, "a curve has too few pieces");
     for (std::size_t i = 0; i <= source.pieces; ++i)
         file.number(source.knots[i], i == 0 ? -0x1p120F : source.knots[i - 1], 0x1p120F);
     for (std::size_t i = 0; i < source.pieces; ++i) {
         file.number(source.slopes[i], 0, std::numeric_limits<float>::max());
-        expect((double{source.knots[i + 1]} - source.knots[i]) * source.slopes[i] <= 1.25 * limit,
+        expect((double{source.knots[i + 1]} - source.knots[i]) * source.slopes[i] <=
+                   (source.pieces == 1 ? 6.5 : 1.25) * limit,
                "a scale is too steep");
     }
 }
@@ -231,7 +232,7 @@ void transfer_large_views(File& file, AnyPredictor& model) {
         file.flag(is_negated);
         if constexpr (File::loads) channel.flip = is_negated ? ~channel_bits : 0;
         const Value limit =
-            model.sources[channel.source].form == Source::Form::raw ? 0 : 32 * value_unit;
+            model.sources[channel.source].form == Source::Form::raw ? 0 : 20 * value_unit;
         file.number(channel.offset, -limit, limit);
         expect((channel.offset & channel_bits) == 0, "a value is not rounded");
     });

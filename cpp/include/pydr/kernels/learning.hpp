@@ -40,8 +40,9 @@ struct LearningKernels {
     /// For whole runs of rows. `lines` has the bytes of each channel's line.
     void (*find_orders)(const SmallChannel* channels, const std::int8_t* const* lines,
                         std::size_t rows, Order* orders);
-    /// How well a small view's sets fit some rows: the sum of (G^2 - noise × H) / (H + penalty) over its cells.
-    /// A row has `width` floats, 2, 4 or 8, which are pairs of a residual and a curvature.
+    /// How well a small view's sets fit some rows: the sum of (G^2 - noise × H) / (H + penalty)
+    /// over its cells. A row has `width` floats, 2, 4 or 8, which are pairs of a residual and a
+    /// curvature.
     float (*view_gain)(const Order* orders, std::size_t rows, const float* derivatives,
                        std::size_t width, float penalty, float noise);
 };

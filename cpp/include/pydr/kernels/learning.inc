@@ -98,7 +98,8 @@ inline void find_orders(const SmallChannel* channels, const std::int8_t* const* 
 }
 
 template <std::size_t Width>
-float view_gain_of(const Order* orders, std::size_t rows, const float* derivatives, float penalty, float noise) {
+float view_gain_of(const Order* orders, std::size_t rows, const float* derivatives, float penalty,
+                   float noise) {
     using Sum = Vector<float, Width>;
     Sum by_order[small_view_orders] = {};
 #pragma GCC unroll 4
@@ -126,7 +127,8 @@ float view_gain_of(const Order* orders, std::size_t rows, const float* derivativ
     }
     float gain = 0;
     for (const Sum& sum : by_set) {
-        for (std::size_t i = 0; i < Width; i += 2) gain += (product(sum[i], sum[i]) - product(noise, sum[i + 1])) / (sum[i + 1] + penalty);
+        for (std::size_t i = 0; i < Width; i += 2)
+            gain += (product(sum[i], sum[i]) - product(noise, sum[i + 1])) / (sum[i + 1] + penalty);
     }
     return gain;
 }

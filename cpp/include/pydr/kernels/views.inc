@@ -4,4 +4,5 @@
 #include "small_views.inc"
 #include "voting.inc"
 
-inline constexpr ViewKernels view_kernels = {find_cells, vote<>, add_cells, vote_small, shuffles_bytes ? vote_shuffled : nullptr};
+inline constexpr ViewKernels view_kernels = {find_cells, vote<>, add_cells, vote_small,
+                                             shuffles_bytes ? vote_shuffled : nullptr};

@@ -67,12 +67,14 @@ inline void add_cells(const Vote* const* cells, std::size_t count, PairSums sums
 
 /// Each byte's entry of a table, by the index's bits below `Entries`. `low` has its lowest four.
 template <int Entries>
-[[gnu::always_inline]] inline Bytes look_up_wide(const std::int8_t* table, Bytes low, const Bytes (&high_bits)[4]) {
+[[gnu::always_inline]] inline Bytes look_up_wide(const std::int8_t* table, Bytes low,
+                                                 const Bytes (&high_bits)[4]) {
     if constexpr (Entries == 16) {
         return look_up(table, low);
     } else {
-        return high_bits[__builtin_ctz(Entries) - 5] < 0 ? look_up_wide<Entries / 2>(table + Entries / 2, low, high_bits)
-                                                         : look_up_wide<Entries / 2>(table, low, high_bits);
+        return high_bits[__builtin_ctz(Entries) - 5] < 0
+                   ? look_up_wide<Entries / 2>(table + Entries / 2, low, high_bits)
+                   : look_up_wide<Entries / 2>(table, low, high_bits);
     }
 }
 
@@ -90,13 +92,19 @@ inline void vote_shuffled(const ShuffledVoteJob& asked) {
 #pragma GCC unroll 8
             for (std::size_t i = 0; i < size; ++i) {
                 const Channel& channel = job.view.channels[view * size + i];
-                wires[i] = ((load<Values>(job.view.values + channel.source * job.view.stride + row) ^ channel.flip) + channel.offset) | static_cast<Value>(i);
+                wires[i] =
+                    ((load<Values>(job.view.values + channel.source * job.view.stride + row) ^
+                      channel.flip) +
+                     channel.offset) |
+                    static_cast<Value>(i);
             }
             sort_wires(wires);
-            // A lane's four bytes hold four levels: first the channels' numbers, and then their sets.
+            // A lane's four bytes hold four levels: first the channels' numbers, and then their
+            // sets.
             Words cells[2] = {};
 #pragma GCC unroll 8
-            for (std::size_t level = 0; level + 1 < size; ++level) cells[level / 4] |= bits_as<Words>(wires[level] & channel_bits) << level % 4 * 8;
+            for (std::size_t level = 0; level + 1 < size; ++level)
+                cells[level / 4] |= bits_as<Words>(wires[level] & channel_bits) << level % 4 * 8;
             static constexpr std::uint8_t masks[16] = {1, 2, 4, 8, 16, 32, 64, 128};
 #pragma GCC unroll 2
             for (Words& four : cells) {
@@ -109,22 +117,26 @@ inline void vote_shuffled(const ShuffledVoteJob& asked) {
             Bytes votes[2] = {};
 #pragma GCC unroll 2
             for (const Words four : cells) {
-                const Bytes high_bits[4] = {bits_as<Bytes>(four << 3), bits_as<Bytes>(four << 2), bits_as<Bytes>(four << 1), bits_as<Bytes>(four)};
-                const Bytes difference = look_up_wide<256>(job.differences + view * 256, bits_as<Bytes>(four) & 15, high_bits);
+                const Bytes high_bits[4] = {bits_as<Bytes>(four << 3), bits_as<Bytes>(four << 2),
+                                            bits_as<Bytes>(four << 1), bits_as<Bytes>(four)};
+                const Bytes difference = look_up_wide<256>(job.differences + view * 256,
+                                                           bits_as<Bytes>(four) & 15, high_bits);
                 const Bytes second = larger(difference, Bytes{});
                 votes[0] += second - difference;
                 votes[1] += second;
             }
 #pragma GCC unroll 2
             for (std::size_t c = 0; c < 2; ++c) {
-                halves[c] += (bits_as<Words>(votes[c]) & 0x00FF00FF) + (bits_as<Words>(votes[c]) >> 8 & 0x00FF00FF);
+                halves[c] += (bits_as<Words>(votes[c]) & 0x00FF00FF) +
+                             (bits_as<Words>(votes[c]) >> 8 & 0x00FF00FF);
                 if ((view + 1) % views_in_16_bits != 0 && view + 1 != job.views) continue;
                 totals[c] += (halves[c] & 0xFFFF) + (halves[c] >> 16);
                 halves[c] = Words{};
             }
         }
         for (std::size_t i = 0; i < lanes<Value> && row + i < job.view.rows; ++i) {
-            for (std::size_t c = 0; c < 2; ++c) job.totals[(row + i) * job.width + c] = static_cast<std::int32_t>(totals[c][i]);
+            for (std::size_t c = 0; c < 2; ++c)
+                job.totals[(row + i) * job.width + c] = static_cast<std::int32_t>(totals[c][i]);
         }
     }
 }

@@ -26,10 +26,13 @@ public:
           zero_source_(static_cast<std::uint32_t>(sources)),
           stride_(round_up(capacity, group_rows) | group_rows), values_((sources + 1) * stride_),
           half_(capacity * width_ / 2), sums_(2 * half_), totals_(capacity * width_) {
-        if (votes.classes != 2 || views.size != shuffled_view_size || capacity < byte_run || view_kernels().vote_shuffled == nullptr) return;
+        if (votes.classes != 2 || views.size != shuffled_view_size || capacity < byte_run ||
+            view_kernels().vote_shuffled == nullptr)
+            return;
         differences_.resize(votes.cells());
         const Vote* cells = votes.cell(0);
-        for (std::size_t i = 0; i < votes.cells(); ++i) differences_[i] = static_cast<std::int8_t>(cells[2 * i + 1] - cells[2 * i]);
+        for (std::size_t i = 0; i < votes.cells(); ++i)
+            differences_[i] = static_cast<std::int8_t>(cells[2 * i + 1] - cells[2 * i]);
     }
 
     /// Where the caller puts `[source * stride() + row]` before a count.
@@ -46,7 +49,8 @@ public:
         lines_ahead_ = 4 * rows > lines ? divide_up(lines, rows) : 0;
         if (count_ == 1 && width_ <= cache_line) return count_single_row();
         if (!differences_.empty()) {
-            return view_kernels().vote_shuffled({job(views_[0]), views_.count(), differences_.data(), totals_.data(), width_});
+            return view_kernels().vote_shuffled(
+                {job(views_[0]), views_.count(), differences_.data(), totals_.data(), width_});
         }
         const std::size_t views_in_16_bits =
             std::numeric_limits<std::uint16_t>::max() / (max_vote * views_.levels());

@@ -35,9 +35,6 @@ public:
             const Calibration alone = sample.calibrate(*part.held);
             part.factor = std::max(alone.factors[0], 1e-3);
             part.loss = alone.loss;
-            if (std::getenv("VERBOSE"))
-                fprintf(stderr, " [%zu: %.4f x%.2f]", &part - parts_.data(), part.loss,
-                        part.factor);
         }
     }
 
@@ -73,10 +70,11 @@ public:
         for (std::size_t i = 0; i < parts_.size(); ++i) {
             if (blended.factors[i] == 0) continue;
             time += parts_[i].time;
-            // Few rows can hardly tell what a part adds, and averaging parts seldom hurts.
-            credit += parts_[i].credit + TUNE(KEEP, 1) / static_cast<double>(sample_.held.size());
+            credit += parts_[i].credit +
+                      settings::rows_of_credit / static_cast<double>(sample_.held.size());
         }
-        return std::log(blended.loss + settings::loss_floor) + price_of_time * std::log(time) - credit;
+        return std::log(blended.loss + settings::loss_floor) + price_of_time * std::log(time) -
+               credit;
     }
 
 private:
@@ -91,7 +89,8 @@ private:
         for (std::size_t i = 0; i < parts_.size(); ++i)
             least = is_kept[i] ? std::min(least, parts_[i].loss) : least;
         const auto say = [&](const Part& part) {
-            return part.trust * std::pow((least + 0.01) / (part.loss + 0.01), TUNE(SAY, 4));
+            return part.trust *
+                   std::pow((least + 0.01) / (part.loss + 0.01), settings::power_of_say);
         };
         for (std::size_t i = 0; i < parts_.size(); ++i) total += is_kept[i] ? say(parts_[i]) : 0;
         for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -99,7 +98,7 @@ private:
             const Part& part = parts_[i];
             models.push_back(part.held);
             expected.push_back(part.factor * say(part) / total);
-            precision.push_back(TUNE(PREC, 100) / (part.factor * part.factor));
+            precision.push_back(settings::precision_of_shares / (part.factor * part.factor));
         }
         Calibration found =
             Calibrator(models, sample_.held_truth, sample_.priors)(expected, precision);

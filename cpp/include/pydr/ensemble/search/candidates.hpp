@@ -101,8 +101,7 @@ private:
                                                                             : narrow_rank);
         // Only the curve keeps distances, and only the rank has an edge wherever the bins have.
         if (number.curve_resolves && !number.is_constant) add(small, own.small, number.curve);
-        if (own.small.empty() ||
-            study_.encoder.features[index].bins.edges().size() > TUNE(RANKMIN, 16))
+        if (own.small.empty() || study_.encoder.features[index].bins.edges().size() > 16)
             add(small, own.small, number.rank);
     }
 
@@ -166,7 +165,7 @@ private:
         const Feature& feature = study_.encoder.features[index];
         const LevelTable& levels = feature.levels;
         std::vector<double> scores(levels.count());
-        const bool has_few = levels.count() <= TUNE(FEW, 40);
+        const bool has_few = levels.count() <= settings::few_levels;
         if (has_few && feature.reading == Reading::level) {
             // Texts often sort in an order that means something, as grades and ranges do.
             std::vector<std::pair<std::string_view, Bin>> sorted;
@@ -177,7 +176,7 @@ private:
             for (std::size_t i = 0; i < sorted.size(); ++i)
                 scores[sorted[i].second] = static_cast<double>(i);
             add_scores(index, scores);
-            for (int code = 0; levels.count() > 3 && code < TUNE(CODES, 2); ++code) {
+            for (int code = 0; levels.count() > 3 && code < settings::random_orders; ++code) {
                 std::iota(scores.begin(), scores.end(), 0);
                 random_.shuffle(scores.data() + 1, scores.size() - 1);
                 add_scores(index, scores);

@@ -21,7 +21,7 @@ public:
     ViewGrower(const Candidates& candidates, const ByteLines& lines,
                const std::vector<double>& odds, std::size_t rows, Random random)
         : candidates_(candidates), lines_(lines), features_(odds), random_(random),
-          wanted_(std::min<std::size_t>(TUNE(GROWS, 1536), divide_up(rows * TUNE(GSHARE, 0.5), 1))),
+          wanted_(std::min<std::size_t>(settings::rows_to_grow, divide_up(rows, 2))),
           stride_(round_up(wanted_ + 1, byte_run)),
           places_(line_of(candidates.small.size(), false)), orders_(stride_),
           derivatives_(stride_ * max_width) {}
@@ -70,7 +70,8 @@ private:
             softmax_kernels().dot(sizes_.data(), ones_.data(), sizes_.size()) + 1e-20;
         const auto least = static_cast<float>(0.1 * total / static_cast<double>(count));
         const auto scale = static_cast<float>(static_cast<double>(wanted_) / (1.1 * total));
-        const auto most = static_cast<float>(TUNE(GMOST, 0.8));
+        // Leaving out some rows of any residual keeps the views apart.
+        constexpr float most = 0.8F;
         for (std::size_t i = 0; i < count; ++i)
             sizes_[i] = sizes_[i] > 0 ? std::min(most, (sizes_[i] + least) * scale) : 0;
         rows_.resize(wanted_ + 1);
@@ -99,7 +100,7 @@ private:
             squares += derivatives_[i] * derivatives_[i];
             curvature += derivatives_[i + 1];
         }
-        noise_ = static_cast<float>(TUNE(AIC, 1.5) * squares / curvature);
+        noise_ = static_cast<float>(settings::price_of_a_cell * squares / curvature);
         for (const std::uint32_t line : gathered_) places_[line] = 0;
         gathered_.clear();
     }
@@ -108,7 +109,7 @@ private:
     std::vector<std::size_t> draw_outputs(const Derivatives& all) {
         std::vector<std::size_t> outputs(all.residuals.lines());
         std::iota(outputs.begin(), outputs.end(), 0);
-        const std::size_t most = TUNE(GOUT, 4);
+        constexpr std::size_t most = max_width / 2;
         if (outputs.size() <= most) return outputs;
         std::vector<double> odds(outputs.size());
         for (std::size_t i = 0; i < odds.size(); ++i)
@@ -150,7 +151,7 @@ private:
             lines[i] = bytes_.data() + gather(view[i].line);
         learning_kernels().find_orders(view.data(), lines, rows_.size(), orders_.data());
         return learning_kernels().view_gain(orders_.data(), rows_.size(), derivatives_.data(),
-                                            width_, static_cast<float>(TUNE(GPEN, 15)), noise_);
+                                            width_, settings::growing_penalty, noise_);
     }
 
     SmallView first_guess() {
@@ -172,10 +173,10 @@ private:
     std::size_t draw_line(const SmallView& view) {
         const double choice = random_.uniform();
         std::size_t line = zero_line;
-        if (choice < TUNE(PZERO, 0.2)) return line;
-        if (choice < TUNE(POWN, 0.45)) {
+        if (choice < settings::up_to_constant) return line;
+        if (choice < settings::up_to_own_source) {
             line = view[random_.below(small_view_size)].line;
-        } else if (choice < TUNE(PKEPT, 0.7) && !kept_lines_.empty()) {
+        } else if (choice < settings::up_to_kept_source && !kept_lines_.empty()) {
             line = kept_lines_[random_.below(kept_lines_.size())];
         }
         const auto& own = candidates_.of_feature[features_.draw(random_)].small;
@@ -183,7 +184,7 @@ private:
             line != zero_line
                 ? source_of(line)
                 : own[own.size() == 2 && candidates_.small[own[1]].form == Source::Form::rank
-                          ? random_.chance(TUNE(PRANK, 0.1))
+                          ? random_.chance(settings::chance_of_rank)
                           : random_.below(own.size())],
             random_.chance(0.5));
     }
@@ -200,13 +201,13 @@ private:
 
     void change(SmallView& view, std::size_t channel) {
         const double choice = random_.uniform();
-        if (choice < TUNE(PNUDGE, 0.15)) {
+        if (choice < settings::up_to_nudge) {
             const int nudge = (random_.chance(0.5) ? 1 : -1) * (1 << random_.below(5));
             view[channel] = {view[channel].line,
                              std::clamp(view[channel].offset() + nudge, -128, 127)};
             return;
         }
-        if (choice > TUNE(PTIE, 0.35)) view[channel] = {draw_line(view), 0};
+        if (choice > settings::up_to_new_tie) view[channel] = {draw_line(view), 0};
         tie(view, channel, (channel + 1 + random_.below(small_view_size - 1)) % small_view_size);
     }
 

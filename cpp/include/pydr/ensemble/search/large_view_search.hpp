@@ -44,7 +44,7 @@ public:
             return gains_much;
         };
         // Logits that have to be cooled show a step that was too large.
-        const double factor = sample_.calibrate(held).factors[0] < TUNE(HOT, 1.0) ? 1.0 / 3 : 3;
+        const double factor = sample_.calibrate(held).factors[0] < 1.0 ? 1.0 / 3 : 3;
         for (int tries = factor < 1 ? 3 : 1; tries > 0 && improves(factor);) --tries;
     }
 
@@ -177,22 +177,23 @@ private:
     void breed() {
         // A small ensemble is the best of a larger one.
         const std::size_t candidates =
-            std::max(count_, std::min({3 * count_, std::size_t(TUNE(CAND, 48)),
+            std::max(count_, std::min({3 * count_, std::size_t{48},
                                        settings::usual_weights / sample_.classes() >> size_}));
         const std::size_t affordable =
             settings::trial_rows(candidates * (size_ - 1), sample_.classes());
         RowList rows = learnt_rows(sample_.judged == 1 ? 0 : Sample::no_fold, affordable);
         if (rows.size() < std::min(sample_.size() / 2, 10 * sample_.classes())) return;
         const bool keeps_views =
-            rows.size() >= std::max<std::size_t>(TUNE(BREEDMIN, 400),
-                                                 TUNE(BREEDD, 4) * candidates_.of_feature.size());
-        const double trust =
-            std::min(1.0, std::sqrt(static_cast<double>(rows.size()) / TUNE(TRUSTN, 1000)));
+            rows.size() >= std::max<std::size_t>(settings::rows_to_keep_bred_views,
+                                                 settings::rows_a_feature_to_keep_them *
+                                                     candidates_.of_feature.size());
+        const double trust = std::min(
+            1.0, std::sqrt(static_cast<double>(rows.size()) / settings::rows_to_trust_worth));
         Population population(candidates_, values_, sample_.size(),
                               {styles_, odds_[sample_.judged == 1 ? 0 : sample_.judged]},
                               candidates, size_, random_);
         Weights weights(population.views(), sample_.classes());
-        const int usual_generations = rows.size() < 300 ? 1 : TUNE(GENS, 3);
+        const int usual_generations = rows.size() < 300 ? 1 : settings::usual_generations;
         double loss = HUGE_VAL;
         for (int generation = 1, last = usual_generations; generation <= last; ++generation) {
             random_.shuffle(rows.data(), rows.size());
@@ -200,12 +201,12 @@ private:
             std::vector<double> worth(candidates);
             const std::size_t judges = divide_up(rows.size(), 4);
             const double before = std::exchange(loss, 0);
-            for (std::size_t turn = 0; turn < 4 && turn * judges < TUNE(JUDGES, 1000); ++turn) {
+            for (std::size_t turn = 0; turn < 4 && turn * judges < settings::rows_to_judge_worth;
+                 ++turn) {
                 loss += add_worth(views, weights, rows, judges, worth) + settings::loss_floor;
                 std::rotate(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(judges),
                             rows.end());
             }
-            if (std::getenv("VERBOSE")) fprintf(stderr, " g%.3f", loss);
             // Breeding goes on while it gains much.
             if (generation > 1 && loss < 0.93 * before) last = std::min(generation + 2, 12);
             const double kept = generation < last ? std::min(0.2 + 0.12 * generation, 0.7) : 0.8;

@@ -45,7 +45,7 @@ inline double pair_evidence(const Bin* first, const Bin* second, const Grid& res
 inline std::vector<std::pair<std::uint32_t, std::uint32_t>>
 telling_pairs(const ColumnStudy& study, const Grid& residuals, const Execution& execution) {
     constexpr std::size_t most_categories = 14;
-    const std::size_t most_pairs = TUNE(PAIRS, 36);
+    const std::size_t most_pairs = settings::most_level_pairs;
     const auto& features = study.encoder.features;
     std::vector<std::uint32_t> categories;
     for (std::uint32_t i = 0; i < features.size(); ++i) {
@@ -71,8 +71,9 @@ telling_pairs(const ColumnStudy& study, const Grid& residuals, const Execution& 
     std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
     for (const auto& [evidence, first, second] : found) {
         // Views cannot stand in for a pair with many levels, so less evidence will do.
-        const bool has_many = std::max(features[first].levels.count(), features[second].levels.count()) > 100;
-        if (evidence > (has_many ? TUNE(PAIRZ, 1) : 4) && pairs.size() < most_pairs)
+        const bool has_many =
+            std::max(features[first].levels.count(), features[second].levels.count()) > 100;
+        if (evidence > (has_many ? 1 : 4) && pairs.size() < most_pairs)
             pairs.emplace_back(first, second);
     }
     return pairs;

@@ -50,7 +50,9 @@ public:
 
     /// It gives the encoder away, so it is called once.
     FoundModel operator()() {
-        const auto [count, size] = settings::large_views({options_.views, options_.view_size}, expected_.rows, study_.numbers.size(), sample_.classes(), expected_.is_stream);
+        const auto [count, size] =
+            settings::large_views({options_.views, options_.view_size}, expected_.rows,
+                                  study_.numbers.size(), sample_.classes(), expected_.is_stream);
         LargeViewSearch large(sample_, candidates_, odds_, count, size, Random(random_.next()),
                               execution_);
         const std::vector<double> factors =
@@ -94,7 +96,7 @@ private:
     std::vector<double> choose(LargeViewSearch& large) {
         const auto outputs = static_cast<double>(sample_.outputs());
         const double fixed_time = 5 + outputs + 0.3 * static_cast<double>(study_.numbers.size());
-        const double price = settings::price_of_time();
+        const double price = settings::price_of_time;
         report(execution_, 0.15);
         std::vector<Part> parts = additive_.parts();
         std::vector<double> start(AdditiveParts::count);
@@ -104,7 +106,7 @@ private:
             // The views start from part of what single features tell, and add the rest.
             start = Blender(sample_, parts, fixed_time)(price).factors;
             for (std::size_t i = 0; i < start.size(); ++i) {
-                start[i] *= TUNE(START, 0.25);
+                start[i] *= settings::start_of_small_views;
                 small_time += start[i] > 0 ? parts[i].time : 0;
             }
             small_.emplace(sample_, candidates_, odds_, additive_.logits(start), small_count,
@@ -112,7 +114,8 @@ private:
             small_time += 0.6 * static_cast<double>(study_.numbers.size()) +
                           static_cast<double>(small_->count()) * (0.06 + 0.04 * outputs);
         }
-        parts.push_back({small_ ? &small_->held : nullptr, small_time, TUNE(GTRUST, 1), small_ && small_->is_averaged() ? TUNE(CREDIT, 0.015) : 0});
+        parts.push_back({small_ ? &small_->held : nullptr, small_time, 1,
+                         small_ && small_->is_averaged() ? settings::credit_for_averaging : 0});
         report(execution_, 0.45);
         // Classes of a few rows each leave large views nothing to learn, at a great cost.
         const bool tries_large = sample_.classes() <= 256 ||
@@ -120,21 +123,19 @@ private:
                                  parts[AdditiveParts::discriminant_part].held == nullptr;
         if (tries_large) large.search();
         // Where only large views can tell the classes apart, larger ones are worth their time.
-        if (tries_large && options_.view_size == 0 && !expected_.is_stream && is_far_ahead(large.held, parts))
-            large.search_again(options_.views != 0 ? options_.views : settings::views_alone.count, settings::views_alone.size);
-        const double view_time = outputs == 1 && large.size() == shuffled_view_size ? 0.7 : 3 + outputs / 24;
-        parts.push_back({tries_large ? &large.held : nullptr,
-                         static_cast<double>(large.count()) * view_time});
+        if (tries_large && options_.view_size == 0 && !expected_.is_stream &&
+            is_far_ahead(large.held, parts))
+            large.search_again(options_.views != 0 ? options_.views : settings::views_alone.count,
+                               settings::views_alone.size);
+        const double view_time =
+            outputs == 1 && large.size() == shuffled_view_size ? 0.7 : 3 + outputs / 24;
+        parts.push_back(
+            {tries_large ? &large.held : nullptr, static_cast<double>(large.count()) * view_time});
 
         Calibration best = blend(parts, fixed_time, price);
         biases_ = best.biases;
         for (std::size_t i = 0; i < start.size(); ++i)
             best.factors[i] += best.factors[small_part] * start[i];
-        if (std::getenv("VERBOSE"))
-            fprintf(stderr,
-                    "\n   blend %.4f: E %.2f L %.2f D %.2f G %.2f V %.2f step %.1f feats %zu\n",
-                    best.loss, best.factors[0], best.factors[1], best.factors[2], best.factors[3],
-                    best.factors[4], large.schedule.step, study_.numbers.size());
         return best.factors;
     }
 

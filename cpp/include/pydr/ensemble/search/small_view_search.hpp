@@ -25,13 +25,13 @@ public:
           execution_(execution), lines_{candidates.small_bytes(), candidates.byte_stride()},
           start_(std::move(start)) {
         // Few views would be too few to share among folds, so then the others only judge.
-        folds_ = std::clamp<std::size_t>(most_views / TUNE(PERFOLD, 100), 1, sample.judged);
+        folds_ =
+            std::clamp<std::size_t>(most_views / settings::least_views_of_a_fold, 1, sample.judged);
         const std::size_t most_each = most_views / folds_;
         const auto size = static_cast<double>(sample.size());
-        rate_ = std::clamp(TUNE(RATE, 1.0) * std::pow(size, TUNE(RATEP, 0.5)) /
-                               static_cast<double>(most_each),
-                           TUNE(RATEMIN, 0.05), TUNE(RATEMAX, 0.6));
-        tries_ = TUNE(TRIES, 128);
+        rate_ = std::clamp(std::sqrt(size) / static_cast<double>(most_each),
+                           settings::least_boosting_rate, settings::most_boosting_rate);
+        tries_ = settings::tries_to_grow;
         for (std::size_t fold = 0; fold < sample.judged; ++fold)
             boosters_.emplace_back(lines_, sample.without(fold), start_);
         // A lone fold grows two views at once, so that it has work for two threads.
@@ -92,9 +92,9 @@ private:
             const double loss = std::accumulate(losses.begin(), losses.end(), 0.0) /
                                 sample_.held_truth.total_weight();
             // Each view costs time, so it must gain a little.
-            const double cost =
-                std::log(loss + settings::loss_floor) +
-                TUNE(VPRICE, 5e-6) * static_cast<double>(views_.size() * sample_.outputs());
+            const double cost = std::log(loss + settings::loss_floor) +
+                                settings::price_of_a_small_view *
+                                    static_cast<double>(views_.size() * sample_.outputs());
             if (cost >= best) continue;
             best = cost;
             best_round = round;
@@ -103,14 +103,12 @@ private:
                 sample_.collect(fold, boosters_[fold].logits, held);
         }
         views_.resize(best_count);
-        if (std::getenv("VERBOSE"))
-            fprintf(stderr, "   rounds %zu of %zu rate %.2f", best_round, most_rounds, rate_);
         boosters_.clear();
         growers_.clear();
     }
 
     [[nodiscard]] std::size_t patience(std::size_t rounds) const {
-        return static_cast<std::size_t>(TUNE(PAT, 3) / rate_) + 8 + rounds / 5;
+        return static_cast<std::size_t>(3 / rate_) + 8 + rounds / 5;
     }
 
     /// Returns the summed loss of the fold's held-out rows.

@@ -35,8 +35,8 @@ public:
                                 0.4 * numbers * lines, 0.4 * numbers * lines};
         std::vector<Part> found;
         for (std::size_t i = 0; i < count; ++i)
-            found.push_back(
-                {held_[i].lines() > 0 ? &held_[i] : nullptr, times[i], TUNE(ATRUST, 0.5)});
+            found.push_back({held_[i].lines() > 0 ? &held_[i] : nullptr, times[i],
+                             settings::trust_in_additive_parts});
         return found;
     }
 
@@ -160,7 +160,7 @@ private:
                              execution_, [&](std::size_t fold) { effects[fold].improve(); });
             }
         };
-        solve(TUNE(EPASS, 7));
+        solve(settings::effect_passes);
         if (has_levels) {
             const Truth learnt = sample_.without(0);
             Derivatives derivatives(learnt, false);
@@ -168,7 +168,7 @@ private:
             for (const auto& [first, second] :
                  telling_pairs(study, derivatives.residuals, execution_))
                 study.add_pair(first, second);
-            solve(TUNE(EPASS2, 4));
+            solve(settings::pair_passes);
         }
         note_held(effects_part);
     }

@@ -70,7 +70,7 @@ private:
     /// of the way, or the first level would take what all could share.
     void solve(Moments* sums, float rate, float* weights, float* changes) const {
         constexpr std::size_t levels = small_view_size - 1;
-        const auto penalty = static_cast<float>(TUNE(BPEN, 1));
+        constexpr float penalty = settings::boosting_penalty;
         float curvatures[small_view_cells] = {};
         for (const Order order : present_) {
             changes[order] = 0;
@@ -79,7 +79,7 @@ private:
             for (const std::uint8_t set : order_sets.of[order])
                 curvatures[set] += sums[order].curvature;
         }
-        for (int sweep = 0; sweep < TUNE(SWEEPS, 3); ++sweep) {
+        for (int sweep = 0; sweep < 3; ++sweep) {
             float residuals[small_view_cells] = {};
             for (const Order order : present_) {
                 const float left = sums[order].residual - sums[order].curvature * changes[order];

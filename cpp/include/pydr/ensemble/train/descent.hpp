@@ -83,7 +83,8 @@ public:
         team_.run([&](std::size_t share) { correct(pending, share); });
     }
 
-    /// Calls `visit` with the number of each cell that the last pass's rows have. It allocates nothing.
+    /// Calls `visit` with the number of each cell that the last pass's rows have. It allocates
+    /// nothing.
     template <class Visit>
     void for_each_cell(const RowNumber* rows, std::size_t count, const Visit& visit) {
         for (std::size_t first = 0; first < count; first += batch_.capacity()) {

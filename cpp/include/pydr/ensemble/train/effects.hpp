@@ -79,18 +79,25 @@ public:
                     float& weight = table.weights[output * count + i];
                     const float slope = nodes[i].residual - table.penalty * weight;
                     const float curvature = nodes[i].curvature + table.penalty;
-                    // All classes move at once, and a bin that is far from right has too little curvature.
-                    const float caution = (outputs_ > 1 ? 0.4F * nodes[i].curvature : 0) + TUNE(CAUT, 0.5) * std::abs(slope);
-                    weight += nodes[i].residual =
-                        slope / (curvature + caution);
-                    used += TUNE(USED, 0.6) * nodes[i].curvature / curvature;
+                    // All classes move at once, and a bin that is far from right has too little
+                    // curvature.
+                    const float caution =
+                        (outputs_ > 1 ? 0.4F * nodes[i].curvature : 0) + 0.5F * std::abs(slope);
+                    weight += nodes[i].residual = slope / (curvature + caution);
+                    used += settings::freedom_of_a_table * nodes[i].curvature / curvature;
                     squares += weight * weight;
                 }
                 for_each_bin(table, is_line, [&](std::size_t bin, std::size_t node, float x) {
                     const float change = x * nodes[node].residual;
                     changes[output * bins_ + bin] += change;
                     // The coarser table has done its part, though the curvature may not show it.
-                    own[bin].residual -= (own[bin].curvature + (own[bin].residual * change > 0 ? 0.3F * std::min(std::abs(own[bin].residual), std::abs(own[bin].residual / change)) : 0)) * change;
+                    own[bin].residual -=
+                        (own[bin].curvature +
+                         (own[bin].residual * change > 0
+                              ? 0.3F * std::min(std::abs(own[bin].residual),
+                                                std::abs(own[bin].residual / change))
+                              : 0)) *
+                        change;
                 });
             }
             table.penalty =
@@ -110,7 +117,7 @@ private:
         /// A node spans 2^shift bins.
         std::size_t shift;
         std::vector<float> weights;
-        float penalty = TUNE(PEN0, 10);
+        float penalty = settings::first_effect_penalty;
     };
 
     /// Tables start a third of a node early, so that their edges do not coincide.
@@ -212,8 +219,7 @@ private:
                 own[bin].residual -= own[bin].curvature * shifts[output];
         }
         solver.step(sums_, changes_);
-        is_used_[index] =
-            !may_drop || solver.evidence > TUNE(EDROP, 1.0) * static_cast<double>(shifts.size());
+        is_used_[index] = !may_drop || solver.evidence > static_cast<double>(shifts.size());
         for (std::size_t i = 0; i < changes_.size(); ++i)
             changes_[i] += shifts[i / bins] - (is_used_[index] ? 0 : solver.weights[i]);
         add(index, changes_.data(), logits_);

@@ -122,7 +122,7 @@ inline void start_blank(EnsembleState& state, const LabelledBatch& batch, Random
     LearningState& learner =
         state.learner.emplace(new_learner(model, study.numbers, batch.mean_weight));
     learner.is_stream = true;
-    learner.step = TUNE(BLANKSTEP, 10);
+    learner.step = settings::step_of_a_blank_stream;
     Update(state, batch, random, execution)();
 }
 

@@ -136,7 +136,7 @@ inline Grid discriminant_weights(const LinearInputs& inputs, const Truth& truth)
     for (std::size_t i = 0; i < count; ++i) {
         for (std::size_t j = i; j < count; ++j) covariance[i * count + j] = products[i][j] / total;
         covariance[i * count + i] +=
-            covariance[i * count + i] * doubt * doubt + 1e-5 + TUNE(LDAR, 0.5) / total;
+            covariance[i * count + i] * doubt * doubt + 1e-5 + settings::discriminant_ridge / total;
     }
     const Cholesky cholesky(std::move(covariance), count);
     const auto priors = truth.prior_logits();

@@ -16,7 +16,7 @@ namespace pydr::detail {
 
 /// The rounds' share of the step that the search chose, and of the update terms' usual steps.
 inline double round_pace(double progress) {
-    return TUNE(RPACE, 0.5) * std::max(step_share(progress), 0.01);
+    return settings::pace_of_rounds * std::max(step_share(progress), 0.01);
 }
 
 inline void learn_rows(EnsembleState& state, const LabelledBatch& batch, RowSpan rows,
@@ -99,7 +99,7 @@ inline void calibrate_on(EnsembleState& state, const LabelledBatch& batch, RowSp
         Calibration without = Calibrator({&terms}, truth, priors)({1}, {100});
         without.factors.push_back(0);
         if (without.loss + settings::loss_floor <
-            (1 + settings::price_of_time()) * (found.loss + settings::loss_floor))
+            (1 + settings::price_of_time) * (found.loss + settings::loss_floor))
             found = std::move(without);
     }
     const double factor = model.inverse_temperature = std::max(found.factors[0], 1 / max_factor);

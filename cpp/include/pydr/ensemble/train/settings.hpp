@@ -3,19 +3,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 
 #include "../../detail/parallel.hpp"
 #include "../../kernels/views.hpp"
-
-#define TUNE(name, value)                                                                          \
-    ([] {                                                                                          \
-        static const double v = std::getenv(#name) ? std::atof(std::getenv(#name)) : (value);      \
-        return v;                                                                                  \
-    }())
 
 namespace pydr::detail::settings {
 
@@ -36,29 +28,80 @@ inline constexpr std::size_t sparse_features = 192;
 
 // Choosing among the parts of a model.
 
+/// A part is kept unless it costs this many rows' loss: few rows can hardly tell what it adds.
+inline constexpr double rows_of_credit = 1;
+/// Before any row is seen, a part's share goes by this power of its loss alone.
+inline constexpr double power_of_say = 4;
+/// How firmly the shares are held to that.
+inline constexpr double precision_of_shares = 100;
+/// Effects and lines start with this much of the say that views have.
+inline constexpr double trust_in_additive_parts = 0.5;
+/// The share of the loss that averaging the folds' small views saves.
+inline constexpr double credit_for_averaging = 0.015;
+/// Small views start from this share of what effects and lines tell.
+inline constexpr double start_of_small_views = 0.25;
+
 /// A part must lower the log of the loss by this much for each factor of e that it adds to the
 /// time to classify.
-inline double price_of_time() { return TUNE(PRICE, 0.003); }
+inline constexpr double price_of_time = 0.003;
 /// A loss is taken to be this much larger, so that gains near perfection count for less.
 inline constexpr double loss_floor = 0.01;
 
+// Effects and lines.
+
+/// Passes over the features, and then over them and the pairs of categories.
+inline constexpr int effect_passes = 7;
+inline constexpr int pair_passes = 4;
+inline constexpr float first_effect_penalty = 10;
+/// Tables overlap, so each counts only this share of the degrees of freedom that it seems to use.
+inline constexpr double freedom_of_a_table = 0.6;
+inline constexpr std::size_t most_level_pairs = 36;
+/// A category of no more levels gives views its order and some random ones. Any other gives its
+/// counts.
+inline constexpr std::size_t few_levels = 40;
+inline constexpr int random_orders = 2;
+/// In rows of unit variance.
+inline constexpr double discriminant_ridge = 0.5;
+
 // Small views.
 
+inline constexpr std::size_t least_views_of_a_fold = 100;
+/// Between these, the rate is the root of the rows over the views that a fold may grow.
+inline constexpr double least_boosting_rate = 0.05;
+inline constexpr double most_boosting_rate = 0.6;
+inline constexpr float boosting_penalty = 1;
+/// What each output of a view must take off the log of the loss.
+inline constexpr double price_of_a_small_view = 5e-6;
+/// The changes that are tried on a view, and on how many rows at most.
+inline constexpr std::size_t tries_to_grow = 128;
+inline constexpr std::size_t rows_to_grow = 1536;
+inline constexpr float growing_penalty = 15;
+/// A cell must gain this many times what chance would.
+inline constexpr double price_of_a_cell = 1.5;
+/// A new channel is a constant, a source of this view, one of an earlier view, or any, as a uniform
+/// draw passes these.
+inline constexpr double up_to_constant = 0.2;
+inline constexpr double up_to_own_source = 0.45;
+inline constexpr double up_to_kept_source = 0.7;
+/// How often a number is read by its rank. Its curve serves better but in the tails.
+inline constexpr double chance_of_rank = 0.1;
+/// A change nudges an offset, ties the channel anew, or replaces it, as a uniform draw passes
+/// these.
+inline constexpr double up_to_nudge = 0.15;
+inline constexpr double up_to_new_tie = 0.35;
+
 inline std::size_t most_small_views(std::size_t outputs) {
-    return outputs == 1 ? TUNE(SV2, 800) : outputs <= 20 ? TUNE(SVM, 2400) / (outputs + 1) : 0;
+    return outputs == 1 ? 800 : outputs <= 20 ? 2400 / (outputs + 1) : 0;
 }
 
-/// Updates cannot change small views, so a stream gets none unless its first batch has so many
-/// rows.
-inline constexpr std::size_t rows_to_fit_a_stream = 5000;
-
-/// A stream is not fitted again once it has been on so many rows, or on rows of so many bytes.
-inline constexpr std::uint64_t settled_stream_rows = 8000;
-inline constexpr std::size_t early_bytes = std::size_t{32} << 20;
-/// The rows that a stream is expected to bring.
-inline constexpr std::uint64_t stream_rows = 100'000;
-
 // Large views.
+
+/// Bred views are kept given so many rows, and so many for each feature.
+inline constexpr std::size_t rows_to_keep_bred_views = 400;
+inline constexpr std::size_t rows_a_feature_to_keep_them = 4;
+inline constexpr double rows_to_trust_worth = 1000;
+inline constexpr std::size_t rows_to_judge_worth = 1000;
+inline constexpr int usual_generations = 3;
 
 /// What the defaults keep the large views' weights to: about 100 MB.
 inline constexpr std::size_t usual_weights = std::size_t{1} << 24;
@@ -72,17 +115,27 @@ struct ViewShape {
 inline constexpr ViewShape views_alone = {128, 12};
 
 /// A number of views or a size that is not 0 in `asked` is kept.
-inline ViewShape large_views(ViewShape asked, std::uint64_t rows, std::size_t features, std::size_t classes, bool is_stream) {
+inline ViewShape large_views(ViewShape asked, std::uint64_t rows, std::size_t features,
+                             std::size_t classes, bool is_stream) {
     const bool is_small = rows < 3000;
     const bool is_tiny = rows < 200 && features < 8;
     // Wide rows need more views to see most of their features.
-    const std::size_t covering = (features > 400 ? 256 : features > 100 ? 128 : 0) / (classes > 64 ? 2 : 1);
+    const std::size_t covering = (features > 400   ? 256
+                                  : features > 100 ? 128
+                                                   : 0) /
+                                 (classes > 64 ? 2 : 1);
     const bool is_shuffled = classes == 2 && !is_stream;
-    const std::size_t usual = is_shuffled ? (is_small ? TUNE(LV2S, 128) : TUNE(LV2, 64)) : classes >= 16 || rows >= 30'000 ? 64 : is_small && !is_tiny ? 192 : 128;
+    const std::size_t usual = is_shuffled                       ? (is_small ? 128 : 64)
+                              : classes >= 16 || rows >= 30'000 ? 64
+                              : is_small && !is_tiny            ? 192
+                                                                : 128;
     ViewShape shape = {asked.count != 0 ? asked.count : std::max(usual, covering), asked.size};
     if (shape.size != 0) return shape;
     // Few rows cannot fill a large table.
-    shape.size = is_shuffled || is_tiny ? shuffled_view_size : !is_small ? 12 : classes < 8 ? 10 : 9;
+    shape.size = is_shuffled || is_tiny ? shuffled_view_size
+                 : !is_small            ? 12
+                 : classes < 8          ? 10
+                                        : 9;
     while (shape.size > 6 && (shape.count * classes << shape.size) > usual_weights) --shape.size;
     return shape;
 }
@@ -97,5 +150,40 @@ inline std::size_t trial_rows(std::size_t lookups, std::size_t classes) {
     const std::size_t cache_lines = lookups * divide_up(classes + 1, 16);
     return 12'000 * usual_lines / std::max(usual_lines, cache_lines);
 }
+
+// Rounds and updates.
+
+/// Their share of the steps that the search chose.
+inline constexpr double pace_of_rounds = 0.5;
+inline constexpr double step_of_a_blank_stream = 10;
+/// The least step for a new class, or for rows that the model gets wrong.
+inline constexpr double step_for_news = 10;
+/// The rule seems to have changed once the loss is half again its usual, and this much more.
+inline constexpr double loss_that_shows_change = 0.2;
+/// AdaGrad's rates for the update terms.
+inline constexpr double effect_rate = 0.5;
+inline constexpr double sparse_rate = 0.5;
+inline constexpr double line_rate = 0.3;
+/// The most rows that are drawn from summaries, unless a whole batch would get fewer than the
+/// second.
+inline constexpr double drawn_for_each_row = 3;
+inline constexpr double least_drawn_for_a_batch = 24;
+/// A drawn row's label favours the class that it was drawn from by this factor.
+inline constexpr double odds_of_drawn_class = 20;
+/// Of an equal share.
+inline constexpr double least_share_of_new_class = 0.2;
+/// The share of a known class's rows that may be wrong without being news, and their pace then.
+inline constexpr double usual_surprise = 0.25;
+inline constexpr double pace_without_news = 0.1;
+
+/// Updates cannot change small views, so a stream gets none unless its first batch has so many
+/// rows.
+inline constexpr std::size_t rows_to_fit_a_stream = 5000;
+
+/// A stream is not fitted again once it has been on so many rows, or on rows of so many bytes.
+inline constexpr std::uint64_t settled_stream_rows = 8000;
+inline constexpr std::size_t early_bytes = std::size_t{32} << 20;
+/// The rows that a stream is expected to bring.
+inline constexpr std::uint64_t stream_rows = 100'000;
 
 } // namespace pydr::detail::settings

@@ -17,16 +17,20 @@ namespace pydr::detail {
 inline bool is_in_some_order(const Targets& targets) {
     const auto rows = static_cast<double>(targets.rows());
     double chance = 0;
-    for (const std::uint64_t count : rows_by_label(targets)) chance += std::pow(static_cast<double>(count) / rows, 2);
+    for (const std::uint64_t count : rows_by_label(targets))
+        chance += std::pow(static_cast<double>(count) / rows, 2);
     double same = 0;
-    for (std::size_t row = 1; row < targets.rows(); ++row) same += targets.codes[row] == targets.codes[row - 1] ? 1 : 0;
+    for (std::size_t row = 1; row < targets.rows(); ++row)
+        same += targets.codes[row] == targets.codes[row - 1] ? 1 : 0;
     return same - chance * rows > 4 * std::sqrt(rows * chance * (1 - chance));
 }
 
 /// Whether a fit of so many rows would know more than the stream does.
 inline bool is_worth_a_fit(const EnsembleState& state, std::size_t rows, std::uint64_t all_rows) {
     const std::uint64_t searched = state.learner->searched_rows;
-    return rows >= std::max<std::uint64_t>(500, 4 * searched) && (2 * rows >= all_rows || (rows >= settings::settled_stream_rows && 8 * rows >= all_rows));
+    return rows >= std::max<std::uint64_t>(500, 4 * searched) &&
+           (2 * rows >= all_rows ||
+            (rows >= settings::settled_stream_rows && 8 * rows >= all_rows));
 }
 
 /// Whether the rows have their share of each class that the stream knows.
@@ -36,35 +40,45 @@ inline bool speaks_for(const EnsembleState& state, const Targets& targets) {
     auto missing = state.roster.rows_by_column();
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const std::size_t column = known.find(targets.labels[i]);
-        if (column < known.size() && 2 * rows[i] * std::max<std::uint64_t>(state.total_rows, targets.rows()) >= missing[column] * targets.rows()) missing[column] = 0;
+        if (column < known.size() &&
+            2 * rows[i] * std::max<std::uint64_t>(state.total_rows, targets.rows()) >=
+                missing[column] * targets.rows())
+            missing[column] = 0;
     }
-    return rows.size() > 1 && std::all_of(missing.begin(), missing.end(), [](auto count) { return count == 0; });
+    return rows.size() > 1 &&
+           std::all_of(missing.begin(), missing.end(), [](auto count) { return count == 0; });
 }
 
 /// Replaces the model by a fit of these rows. It keeps its classes and kinds, and its counts, which
 /// have the rows already if `are_counted`.
-inline void refit(EnsembleState& state, const Table& table, const Targets& targets, const double* row_weights, bool are_counted, const Execution& execution) {
+inline void refit(EnsembleState& state, const Table& table, const Targets& targets,
+                  const double* row_weights, bool are_counted, const Execution& execution) {
     EnsembleState fresh(state.features(), state.options);
     fresh.roster = state.roster;
     for (const ClassId id : fresh.roster.ids()) fresh.roster.rows(id) = 0;
     fresh.predictor.encoder.kinds = state.predictor.encoder.kinds;
     fit(fresh, table, targets, row_weights, true, execution);
-    for (const ClassId id : state.roster.ids()) fresh.roster.rows(id) = state.roster.rows(id) + (are_counted ? 0 : fresh.roster.rows(id));
+    for (const ClassId id : state.roster.ids())
+        fresh.roster.rows(id) = state.roster.rows(id) + (are_counted ? 0 : fresh.roster.rows(id));
     fresh.total_rows = state.total_rows + (are_counted ? 0 : fresh.total_rows);
     fresh.description = std::move(state.description);
     state = std::move(fresh);
 }
 
 inline bool is_young(const EnsembleState& state) {
-    return state.learner->is_stream && !state.learner->is_settled && state.learner->searched_rows < settings::settled_stream_rows;
+    return state.learner->is_stream && !state.learner->is_settled &&
+           state.learner->searched_rows < settings::settled_stream_rows;
 }
 
 /// The state has learnt the batch.
-inline void hold_early_rows(EnsembleState& state, const Table& table, const Targets& targets, const double* row_weights, const Execution& execution) {
+inline void hold_early_rows(EnsembleState& state, const Table& table, const Targets& targets,
+                            const double* row_weights, const Execution& execution) {
     LearningState& learner = *state.learner;
     if (!is_young(state) || table.sparse() != nullptr) return;
     // Rows from before a change would only mislead a fit.
-    if (learner.seems_changed() || learner.renewals > std::exchange(learner.renewals_when_held, learner.renewals)) learner.early_rows = {};
+    if (learner.seems_changed() ||
+        learner.renewals > std::exchange(learner.renewals_when_held, learner.renewals))
+        learner.early_rows = {};
     const auto& kinds = state.predictor.encoder.kinds;
     learner.early_rows.add(kinds, table, targets, row_weights);
     const bool is_full = learner.early_rows.bytes() > settings::early_bytes;
@@ -72,14 +86,17 @@ inline void hold_early_rows(EnsembleState& state, const Table& table, const Targ
     EarlyRows rows = std::exchange(learner.early_rows, {});
     const Targets held = rows.targets();
     // In rows that come in an order, the latest matter more than any design.
-    learner.is_settled = is_in_some_order(held) || !speaks_for(state, held) || rows.size() < 2 * learner.searched_rows;
+    learner.is_settled = is_in_some_order(held) || !speaks_for(state, held) ||
+                         rows.size() < 2 * learner.searched_rows;
     if (learner.is_settled) return;
-    rows.with_table(kinds, [&](const Table& all) { refit(state, all, held, rows.weights(), true, execution); });
+    rows.with_table(
+        kinds, [&](const Table& all) { refit(state, all, held, rows.weights(), true, execution); });
     state.learner->is_settled = is_full;
     if (is_young(state)) state.learner->early_rows = std::move(rows);
 }
 
-inline void learn_batch(EnsembleState& state, const Table& table, const Targets& targets, const double* row_weights, const Execution& execution) {
+inline void learn_batch(EnsembleState& state, const Table& table, const Targets& targets,
+                        const double* row_weights, const Execution& execution) {
     if (!state.is_fitted()) {
         EnsembleState fresh(state.features(), state.options);
         fit(fresh, table, targets, row_weights, true, execution);
@@ -90,9 +107,11 @@ inline void learn_batch(EnsembleState& state, const Table& table, const Targets&
     }
     state.check_can_learn();
     state.check_table(table);
-    const bool dwarfs_the_past = is_young(state) && row_weights == nullptr && table.rows() >= 8 * state.total_rows &&
-                                 is_worth_a_fit(state, table.rows(), table.rows()) && speaks_for(state, targets);
-    dwarfs_the_past ? refit(state, table, targets, nullptr, false, execution) : learn_more(state, table, targets, row_weights, execution);
+    const bool dwarfs_the_past =
+        is_young(state) && row_weights == nullptr && table.rows() >= 8 * state.total_rows &&
+        is_worth_a_fit(state, table.rows(), table.rows()) && speaks_for(state, targets);
+    dwarfs_the_past ? refit(state, table, targets, nullptr, false, execution)
+                    : learn_more(state, table, targets, row_weights, execution);
     hold_early_rows(state, table, targets, row_weights, execution);
 }
 

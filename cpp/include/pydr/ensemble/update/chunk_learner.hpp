@@ -88,7 +88,7 @@ public:
     /// Gives each drawn row a class by the model's probabilities, times each class's `odds`, with
     /// some trust in the class that it was drawn from.
     void label_drawn_rows(const std::vector<double>& odds, Random& random) {
-        const double own_odds = TUNE(OWN, 20);
+        const double own_odds = settings::odds_of_drawn_class;
         std::iota(order_.begin(), order_.end(), 0);
         run(features.rows(), 0, 0);
         for (std::size_t row = rows_.count; row < features.rows(); ++row) {

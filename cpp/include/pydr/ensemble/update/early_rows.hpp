@@ -1,5 +1,5 @@
-// A young stream's rows, held until there are enough to search for a better model on. They are never
-// saved.
+// A young stream's rows, held until there are enough to search for a better model on. They are
+// never saved.
 #pragma once
 
 #include <cstddef>
@@ -23,7 +23,8 @@ public:
     [[nodiscard]] Targets targets() const { return labels_; }
 
     /// The table is dense and has these kinds. If memory runs out, no rows are left.
-    void add(const std::vector<Kind>& kinds, const Table& table, const Targets& targets, const double* row_weights) try {
+    void add(const std::vector<Kind>& kinds, const Table& table, const Targets& targets,
+             const double* row_weights) try {
         cells_.resize(kinds.size());
         for (std::size_t index = 0; index < kinds.size(); ++index) {
             const Column column = table.column(index);
@@ -34,7 +35,8 @@ public:
                     cells_[index].texts.emplace_back(cell);
                     bytes_ += 40 + cell.value_or("").size();
                 } else {
-                    cells_[index].numbers.push_back(column.texts() ? std::nan("") : (*column.values())(row, 0));
+                    cells_[index].numbers.push_back(column.texts() ? std::nan("")
+                                                                   : (*column.values())(row, 0));
                     bytes_ += sizeof(double);
                 }
             }
@@ -55,8 +57,11 @@ public:
         std::vector<std::vector<std::string_view>> views(kinds.size());
         std::vector<Column> columns;
         for (std::size_t index = 0; index < kinds.size(); ++index) {
-            for (const auto& text : cells_[index].texts) views[index].push_back(text ? std::string_view(*text) : std::string_view());
-            columns.push_back(kinds[index] == Kind::category ? Column(views[index]) : Column(Matrix(cells_[index].numbers, 1), kinds[index]));
+            for (const auto& text : cells_[index].texts)
+                views[index].push_back(text ? std::string_view(*text) : std::string_view());
+            columns.push_back(kinds[index] == Kind::category
+                                  ? Column(views[index])
+                                  : Column(Matrix(cells_[index].numbers, 1), kinds[index]));
         }
         return use(Table(columns));
     }

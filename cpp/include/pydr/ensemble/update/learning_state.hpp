@@ -26,7 +26,8 @@ struct ClassHistory {
     double longest_absence = 0;
     /// The part of its mass that came among the other classes, and not in lopsided batches.
     double mixed_mass = 0;
-    /// The share of its latest rows in lopsided batches that the model got wrong even at their odds.
+    /// The share of its latest rows in lopsided batches that the model got wrong even at their
+    /// odds.
     double surprise = 0;
 };
 
@@ -45,8 +46,8 @@ struct LearningState {
     static constexpr double max_step = 100;
 
     [[nodiscard]] std::size_t bytes() const {
-        std::size_t total =
-            weights.bytes() + summaries.bytes() + early_rows.bytes() + history.size() * sizeof(ClassHistory);
+        std::size_t total = weights.bytes() + summaries.bytes() + early_rows.bytes() +
+                            history.size() * sizeof(ClassHistory);
         for (const WatchedRange& range : ranges)
             total += sizeof range + range.recent.size() * sizeof(double);
         for (const auto& squares : effect_squares) total += squares.size() * sizeof(float);
@@ -54,7 +55,9 @@ struct LearningState {
     }
 
     /// Whether rows have lately been fitted far worse than usual.
-    [[nodiscard]] bool seems_changed() const { return recent_loss > 1.5 * usual_loss + TUNE(CHANGE, 0.2); }
+    [[nodiscard]] bool seems_changed() const {
+        return recent_loss > 1.5 * usual_loss + settings::loss_that_shows_change;
+    }
 
     /// Of the large views.
     Weights weights;

@@ -74,13 +74,17 @@ public:
                 wanted += wants[slot] = (largest_part - masses[slot]) / total;
         }
         drawn_per_row = std::min(
-            wanted, std::max(TUNE(DRAWN, 3), TUNE(DRAWN1, 24) / static_cast<double>(rows)));
+            wanted, std::max(settings::drawn_for_each_row,
+                             settings::least_drawn_for_a_batch / static_cast<double>(rows)));
         for (std::size_t slot = 0; slot < masses.size(); ++slot) {
             const double drawn = wanted > 0 ? wants[slot] * drawn_per_row / wanted : 0;
             const double mixed = masses[slot] / total + drawn + 1e-4;
             // By its share alone, a class of a few rows would not be predicted even for those.
             const ClassHistory& own = learner.history[slot];
-            const double least = masses[slot] > 0 && own.mixed_mass == 0 ? TUNE(LEAST, 0.2) / static_cast<double>(masses.size()) : 0;
+            const double least =
+                masses[slot] > 0 && own.mixed_mass == 0
+                    ? settings::least_share_of_new_class / static_cast<double>(masses.size())
+                    : 0;
             shifts[slot] = std::log(mixed / std::max((own.mass + 0.1) / known, least));
             odds[slot] = drawn / mixed;
         }
@@ -90,7 +94,9 @@ public:
     }
 
     /// Whether it has hardly been seen among other classes.
-    static bool is_young(const ClassHistory& history, double in_batch) { return history.mixed_mass < std::min(50.0, history.mass + in_batch) / 2; }
+    static bool is_young(const ClassHistory& history, double in_batch) {
+        return history.mixed_mass < std::min(50.0, history.mass + in_batch) / 2;
+    }
 
     bool teaches_a_class = false;
     double drawn_per_row = 0;

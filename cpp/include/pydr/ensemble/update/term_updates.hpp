@@ -151,7 +151,7 @@ public:
                 if (levels[row] != 0) entries_.push_back({levels[row], row, 1});
             }
             step_entries(residuals, terms_.effects[i].weights.data(),
-                         learner_.effect_squares[i].data(), rate(TUNE(ERATE, 0.5)));
+                         learner_.effect_squares[i].data(), rate(settings::effect_rate));
         }
         for (std::uint32_t row = 0; !terms_.sparse.empty() && row < rows.count; ++row) {
             terms_.sparse.for_each_input(
@@ -160,7 +160,7 @@ public:
                 });
         }
         step_entries(residuals, terms_.sparse.weights.data(), learner_.sparse_squares.data(),
-                     rate(TUNE(SRATE, 0.5)));
+                     rate(settings::sparse_rate));
 
         const std::size_t lines = terms_.linear.sources.size();
         if (lines == 0) return;
@@ -169,7 +169,7 @@ public:
                                   width_, slopes_.data(), width_, lines, features.rows(), width_});
         for (std::size_t i = 0; i < lines; ++i)
             step(&slopes_[i * width_], &terms_.linear.weights[i * width_],
-                 learner_.linear_squares[i], rate(TUNE(LRATE, 0.3)));
+                 learner_.linear_squares[i], rate(settings::line_rate));
     }
 
 private:

@@ -82,7 +82,8 @@ public:
                                 static_cast<double>(state_.total_rows + rows_);
         for (const RowNumber row : batch_.order)
             masses_[batch_.slot(row)] += batch_.relative_weight(row, learner_.mean_weight);
-        const bool is_odd = (is_lopsided(learner_.history, masses_, rows_) || brings_a_class()) && state_.total_rows > 0;
+        const bool is_odd = (is_lopsided(learner_.history, masses_, rows_) || brings_a_class()) &&
+                            state_.total_rows > 0;
         open_update_terms(state_);
         if (!model_.views_vote) model_.plan = model_.full_plan();
         model_.views_vote = true;
@@ -111,7 +112,10 @@ private:
     /// Whether most of the batch is of classes that a grown model has not seen among its others.
     [[nodiscard]] bool brings_a_class() const {
         double balance = 0;
-        for (std::size_t slot = 0; slot < masses_.size(); ++slot) balance += learner_.history[slot].mass < 10 && learner_.history[slot].mixed_mass == 0 ? masses_[slot] : -masses_[slot];
+        for (std::size_t slot = 0; slot < masses_.size(); ++slot)
+            balance += learner_.history[slot].mass < 10 && learner_.history[slot].mixed_mass == 0
+                           ? masses_[slot]
+                           : -masses_[slot];
         return balance > 0 && state_.total_rows >= 100;
     }
 
@@ -121,8 +125,8 @@ private:
 
     [[nodiscard]] bool has_outgrown_views() const {
         if (!learner_.is_stream || state_.total_rows > young_rows) return false;
-        const bool had_few_rows =
-            learner_.searched_rows == 0 && learner_.designed_rows < 100 && state_.total_rows + rows_ >= 6 * learner_.designed_rows;
+        const bool had_few_rows = learner_.searched_rows == 0 && learner_.designed_rows < 100 &&
+                                  state_.total_rows + rows_ >= 6 * learner_.designed_rows;
         return had_few_rows || classes_seen() >= 2 * std::size_t{learner_.designed_classes};
     }
 
@@ -133,7 +137,8 @@ private:
         const std::size_t classes = std::max(
             model_.classes(), seen > std::size_t{2} * learner_.designed_classes ? 0 : 4 * seen);
         const EnsembleOptions& options = state_.options;
-        const auto [count, size] = settings::large_views({options.views, options.view_size}, settings::stream_rows, features, classes, true);
+        const auto [count, size] = settings::large_views(
+            {options.views, options.view_size}, settings::stream_rows, features, classes, true);
         Renewal(state_, batch_, random_).draw_all_views(count, size);
         learner_.searched_rows = 0;
         learner_.designed_rows = state_.total_rows + rows_;
@@ -168,13 +173,17 @@ private:
         constexpr double bold = 10;
         const double earned =
             learner_.is_stream
-                ? std::min(bold, std::sqrt(static_cast<double>(state_.total_rows)) / TUNE(EARN, 30))
+                ? std::min(bold, std::sqrt(static_cast<double>(state_.total_rows)) / 30)
                 : 0;
-        
+
         // A few rows more must not move a model that many have shaped.
-        const double fresh = 1 - static_cast<double>(learner_.searched_rows) / static_cast<double>(state_.total_rows + 1);
-        const double caution = learner_.is_stream || learner_.renewals > 0 ? 1 : std::clamp(2 * std::sqrt(std::max(fresh, 0.0)), 0.05, 1.0);
-        return std::max({caution * learner_.step / 2, earned, learner_.seems_changed() ? 2 * bold : 0});
+        const double fresh = 1 - static_cast<double>(learner_.searched_rows) /
+                                     static_cast<double>(state_.total_rows + 1);
+        const double caution = learner_.is_stream || learner_.renewals > 0
+                                   ? 1
+                                   : std::clamp(2 * std::sqrt(std::max(fresh, 0.0)), 0.05, 1.0);
+        return std::max(
+            {caution * learner_.step / 2, earned, learner_.seems_changed() ? 2 * bold : 0});
     }
 
     /// Early corrections are large, so they must not pile up unseen.
@@ -205,7 +214,8 @@ private:
             for (std::size_t row = 0; row < rows.count; ++row)
                 masses[chunk.truth.class_of_row[row]] += chunk.truth.weights[row];
             add_masses(state_, masses);
-            for (std::size_t slot = 0; slot < masses.size(); ++slot) learner_.history[slot].mixed_mass += masses[slot];
+            for (std::size_t slot = 0; slot < masses.size(); ++slot)
+                learner_.history[slot].mixed_mass += masses[slot];
             count(rows);
             summarise(chunk.features, rows);
             first += rows.count;
@@ -234,8 +244,10 @@ private:
                     chunk.add_drawn_row(rehearsal.classes.draw(random_), random_);
                 chunk.prepare(rehearsal.shifts);
                 chunk.label_drawn_rows(rehearsal.odds, random_);
-                const double pace = rehearsal.teaches_a_class ? 1 : pace_for_surprise(chunk, rows.count);
-                chunk.learn(pace * (pace < 1 ? step() : std::max(step(), TUNE(NEWSTEP, 10))), pace, state_.total_rows, random_);
+                const double pace =
+                    rehearsal.teaches_a_class ? 1 : pace_for_surprise(chunk, rows.count);
+                chunk.learn(pace * (pace < 1 ? step() : std::max(step(), settings::step_for_news)),
+                            pace, state_.total_rows, random_);
                 if (pass > 0) continue;
                 if (!has_fitted_terms() && learner_.is_stream) chunk.refit_share();
                 count(rows);
@@ -250,10 +262,12 @@ private:
         double surprise = 0;
         for (std::size_t row = 0; row < rows; ++row) {
             ClassHistory& history = learner_.history[chunk.truth.class_of_row[row]];
-            history.surprise += ((chunk.own_probability(row) < 0.5 ? 1 : 0) - history.surprise) / 24;
+            history.surprise +=
+                ((chunk.own_probability(row) < 0.5 ? 1 : 0) - history.surprise) / 24;
             surprise += history.surprise / static_cast<double>(rows);
         }
-        return std::clamp((surprise - TUNE(SURP, 0.25)) * 3, TUNE(MINPACE, 0.1), 1.0);
+        return std::clamp((surprise - settings::usual_surprise) * 3, settings::pace_without_news,
+                          1.0);
     }
 
     /// New views learn the past from its summaries.
@@ -265,7 +279,7 @@ private:
         if (std::count_if(masses.begin(), masses.end(), [](double mass) { return mass > 0; }) < 2)
             return;
         const Lottery classes(masses);
-        const std::size_t rows = TUNE(RELEARN, 2) * state_.total_rows;
+        const std::size_t rows = 2 * state_.total_rows;
         constexpr std::size_t together = 32;
         ChunkLearner chunk(state_, together, rows, execution_);
         for (std::size_t first = 0; first < rows; first += together) {
