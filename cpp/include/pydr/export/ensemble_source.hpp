@@ -44,7 +44,9 @@ static inline uint64_t $mix(uint64_t key, uint64_t word) {
 static inline uint64_t $key(const char *text) {
     if (text == NULL) return 0;
     size_t length = 0;
+    while (*text == ' ') ++text;
     while (text[length] != 0) ++length;
+    while (length > 0 && text[length - 1] == ' ') --length;
     uint64_t key = ((uint64_t)length + 1) * UINT64_C(0xC2B2AE3D27D4EB4F);
     for (size_t first = 0; first <= length; first += 8) {
         uint64_t word = 0;

@@ -116,6 +116,7 @@ void transfer_learner(File& file, AnyLearner& learner, const Predictor& model) {
                              &history.mixed_mass, &history.surprise})
             file.number(*amount, 0, 1e100);
     });
+    file.number(learner.copies, 1, 1e30);
     file.flag(learner.is_stream);
     file.flag(learner.is_settled);
     file.number(learner.searched_rows, 0, std::uint64_t{1} << 60);

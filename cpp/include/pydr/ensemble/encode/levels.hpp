@@ -27,11 +27,14 @@ constexpr LevelKey mix_key(LevelKey key, std::uint64_t word) {
     return key ^ key >> 32;
 }
 
+/// Spaces around a text are no part of it, since some readers of files keep them and some do not.
 /// Takes the bytes in little-endian words of eight, the last filled up with zeros.
 inline LevelKey key_of_text(Texts::Cell cell) {
     if (!cell) return missing_key;
     const char* next = cell->data();
     std::size_t left = cell->size();
+    for (; left > 0 && *next == ' '; --left) ++next;
+    while (left > 0 && next[left - 1] == ' ') --left;
     LevelKey key = (left + 1) * 0xC2B2AE3D27D4EB4F;
     for (; left >= 8; left -= 8, next += 8) key = mix_key(key, read_unaligned<std::uint64_t>(next));
     // Overlapping reads spare a loop whose length the processor could not foresee.

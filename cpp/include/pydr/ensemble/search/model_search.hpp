@@ -96,7 +96,7 @@ private:
     std::vector<double> choose(LargeViewSearch& large) {
         const auto outputs = static_cast<double>(sample_.outputs());
         const double fixed_time = 5 + outputs + 0.3 * static_cast<double>(study_.numbers.size());
-        const double price = settings::price_of_time;
+        const double price = settings::price_of_time_for(sample_.size(), sample_.classes());
         report(execution_, 0.15);
         std::vector<Part> parts = additive_.parts();
         std::vector<double> start(AdditiveParts::count);
@@ -112,7 +112,7 @@ private:
             small_.emplace(sample_, candidates_, odds_, additive_.logits(start), small_count,
                            Random(random_.next()), execution_);
             small_time += 0.6 * static_cast<double>(study_.numbers.size()) +
-                          static_cast<double>(small_->count()) * (0.06 + 0.04 * outputs);
+                          static_cast<double>(small_->count()) * (0.04 + 0.07 * outputs);
         }
         parts.push_back({small_ ? &small_->held : nullptr, small_time, 1,
                          small_ && small_->is_averaged() ? settings::credit_for_averaging : 0});

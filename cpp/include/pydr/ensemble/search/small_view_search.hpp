@@ -75,6 +75,7 @@ private:
         std::vector<SmallView> grown(growers_.size());
         std::vector<double> losses(sample_.judged);
         double best = HUGE_VAL;
+        double first_loss = 0;
         std::size_t best_round = 0;
         std::size_t best_count = 0;
         Team team(std::min(execution_.threads, growers_.size()));
@@ -91,6 +92,7 @@ private:
                           grown.begin() + static_cast<std::ptrdiff_t>(folds_ * together_));
             const double loss = std::accumulate(losses.begin(), losses.end(), 0.0) /
                                 sample_.held_truth.total_weight();
+            if (round == 1) first_loss = loss;
             // Each view costs time, so it must gain a little.
             const double cost = std::log(loss + settings::loss_floor) +
                                 settings::price_of_a_small_view *
@@ -101,6 +103,8 @@ private:
             best_count = views_.size();
             for (std::size_t fold = 0; fold < sample_.judged; ++fold)
                 sample_.collect(fold, boosters_[fold].logits, held);
+            // Calibration can do the little that is left.
+            if (loss < settings::loss_floor / 20 && loss < 0.01 * first_loss) break;
         }
         views_.resize(best_count);
         boosters_.clear();

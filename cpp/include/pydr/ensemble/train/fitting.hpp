@@ -77,7 +77,13 @@ inline void search(EnsembleState& state, const LabelledBatch& batch, RowSpan row
     learner.weights = std::move(found.weights);
     learner.step = std::min(found.step, LearningState::max_step);
     learner.is_stream = is_stream;
-    learner.designed_rows = learner.searched_rows = state.total_rows;
+    // Copies are the rarer in a sample the smaller its share of the rows.
+    const double unsampled =
+        static_cast<double>(state.total_rows) / static_cast<double>(rows.count);
+    learner.copies =
+        1 + unsampled * (static_cast<double>(rows.count) / static_cast<double>(sample.size()) - 1);
+    learner.designed_rows = state.total_rows;
+    learner.searched_rows = rows.count;
 
     // The biases go from the sample's shares to those of all rows.
     const auto sampled = sample.truth.class_weights();

@@ -25,6 +25,15 @@ struct LinearInputs {
         for (std::size_t i = 0; i < sources.size(); ++i)
             std::fill(values[i] + sample.size(), values[i + 1], 0.0F);
         std::fill_n(values[sources.size()], sample.size(), 1.0F);
+        for (std::size_t i = 0; i < sources.size(); ++i) {
+            const double* numbers = study.features.numbers(sources[i].feature);
+            const auto usual = std::count(numbers, numbers + sample.size(),
+                                          study.numbers[sources[i].feature].median);
+            const auto [least, most] = std::minmax_element(values[i], values[i] + sample.size());
+            const bool is_mostly_one_value = 2 * static_cast<std::size_t>(usual) >= sample.size();
+            least_variances.push_back(is_mostly_one_value ? (*most - *least) * (*most - *least) / 16
+                                                          : 0);
+        }
     }
 
     [[nodiscard]] Grid of_rows(RowSpan rows) const {
@@ -36,6 +45,9 @@ struct LinearInputs {
     }
 
     std::vector<Source> sources;
+    /// A column that is mostly one value hardly varies within the classes that have only that, yet
+    /// one odd cell must not rule those out.
+    std::vector<float> least_variances;
     /// `[input][row]`.
     Grid values;
 };
@@ -138,6 +150,7 @@ inline Grid discriminant_weights(const LinearInputs& inputs, const Truth& truth)
         covariance[i * count + i] +=
             covariance[i * count + i] * doubt * doubt + 1e-5 + settings::discriminant_ridge / total;
     }
+    for (std::size_t i = 0; i < count; ++i) covariance[i * count + i] += inputs.least_variances[i];
     const Cholesky cholesky(std::move(covariance), count);
     const auto priors = truth.prior_logits();
     Grid weights(truth.outputs(), count + 1);

@@ -22,6 +22,10 @@ inline double round_pace(double progress) {
 inline void learn_rows(EnsembleState& state, const LabelledBatch& batch, RowSpan rows,
                        const Round& round, Random& random, const Execution& execution) {
     Predictor& model = state.predictor;
+    // A sample in which rows mostly came again has seen nearly all that there are.
+    if (state.learner->copies * static_cast<double>(state.learner->searched_rows) >
+        3 * static_cast<double>(state.total_rows))
+        return;
     open_update_terms(state);
     model.plan = model.full_plan();
     // Large views that were dropped in the calibration stay out.
@@ -34,7 +38,8 @@ inline void learn_rows(EnsembleState& state, const LabelledBatch& batch, RowSpan
         const RowSpan part = rows.part(first, Batch::max_rows);
         const double pace =
             round_pace(round.start + (round.stop - round.start) * static_cast<double>(first) /
-                                         static_cast<double>(rows.count));
+                                         static_cast<double>(rows.count)) /
+            state.learner->copies;
         // Only the first pass counts levels, or a text that one row had would seem common.
         if (round.is_first_sight) admit(state, batch.table, part);
         cover_levels(state);
@@ -58,7 +63,8 @@ inline void calibrate_on(EnsembleState& state, const LabelledBatch& batch, RowSp
     LearningState& learner = *state.learner;
     const std::size_t classes = model.classes();
     rows = rows.part(0, (std::size_t{1} << 22) / classes);
-    if (classes < 2 || rows.count < 100) return;
+    // Rows whose copies have been learnt cannot judge.
+    if (classes < 2 || rows.count < 100 || learner.copies > 1.05) return;
     const Truth truth = batch.truth(rows, learner.mean_weight);
     Grid votes(truth.outputs(), rows.count);
     Grid terms(truth.outputs(), rows.count);

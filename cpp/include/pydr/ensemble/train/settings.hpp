@@ -44,6 +44,10 @@ inline constexpr double start_of_small_views = 0.25;
 /// A part must lower the log of the loss by this much for each factor of e that it adds to the
 /// time to classify.
 inline constexpr double price_of_time = 0.003;
+/// With many classes and rows, large views leave the other parts little to add, and slowly.
+inline double price_of_time_for(std::size_t rows, std::size_t classes) {
+    return classes >= 8 && rows >= 10'000 ? 0.06 : price_of_time;
+}
 /// A loss is taken to be this much larger, so that gains near perfection count for less.
 inline constexpr double loss_floor = 0.01;
 

@@ -62,6 +62,8 @@ struct LearningState {
     /// Of the large views.
     Weights weights;
     double step = 0;
+    /// About how often the rows of its rounds come, judging by the copies in its sample.
+    double copies = 1;
     /// Of the rows learnt.
     double mean_weight = 1;
     /// By slot.

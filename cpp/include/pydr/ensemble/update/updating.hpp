@@ -77,9 +77,9 @@ public:
 
     /// If it is stopped, the state has counted the rows that it has learnt.
     void operator()() {
-        learner_.mean_weight += (batch_.mean_weight - learner_.mean_weight) *
-                                static_cast<double>(rows_) /
-                                static_cast<double>(state_.total_rows + rows_);
+        learner_.mean_weight +=
+            (batch_.mean_weight - learner_.mean_weight) *
+            (static_cast<double>(rows_) / static_cast<double>(state_.total_rows + rows_));
         for (const RowNumber row : batch_.order)
             masses_[batch_.slot(row)] += batch_.relative_weight(row, learner_.mean_weight);
         const bool is_odd = (is_lopsided(learner_.history, masses_, rows_) || brings_a_class()) &&
@@ -177,7 +177,7 @@ private:
                 : 0;
 
         // A few rows more must not move a model that many have shaped.
-        const double fresh = 1 - static_cast<double>(learner_.searched_rows) /
+        const double fresh = 1 - static_cast<double>(learner_.designed_rows) /
                                      static_cast<double>(state_.total_rows + 1);
         const double caution = learner_.is_stream || learner_.renewals > 0
                                    ? 1
