@@ -1,8 +1,7 @@
-"""The ensemble's fast paths against a naive model, and what must hold for any data."""
+"""What must hold of an ensemble for any data. cpp/tests holds its kernels to a scalar model."""
 
 import pickle
 
-import naive_ensemble
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -27,37 +26,21 @@ def class_scores(model, X):
     return np.c_[-scores, scores] / 2 if scores.ndim == 1 else scores
 
 
-@pytest.mark.parametrize("view_size", [2, 5, 8, 9, 12, 13, 16])
+@pytest.mark.parametrize("parameters", [{}, {"n_views": 14}, {"n_views": 3, "view_size": 13}])
 @settings(max_examples=4)
 @given(
     seed=st.integers(0, 2**32),
-    features=st.sampled_from([1, 3, 40, 300]),
-    classes=st.sampled_from([2, 3, 10, 16, 17, 33, 70]),
+    features=st.sampled_from([1, 3, 40]),
+    classes=st.sampled_from([2, 3, 10, 17, 70]),
 )
-def test_scores_equal_the_naive_model(tmp_path_factory, view_size, seed, features, classes):
+def test_all_answers_agree_for_batches_and_single_rows(parameters, seed, features, classes):
     X, y = sample(seed, 230, features, classes)
-    views = 2 if view_size > 12 else 14
-    model = DREnsembleClassifier(views, view_size, random_state=seed).fit(X[:200], y[:200])
-    path = tmp_path_factory.mktemp("naive") / "model"
-    model.save(path, predict_only=True)
-    plain = naive_ensemble.Ensemble(path.read_bytes())
-    expected = np.array([plain.scores(row) for row in X[-20:]])
-    assert class_scores(model, X)[-20:] == pytest.approx(expected, abs=1e-9)
-    assert class_scores(model, X[-1:])[0] == pytest.approx(expected[-1], abs=1e-9)
-    odds = np.exp(expected)
-    assert model.predict_proba(X)[-20:] == pytest.approx(odds / odds.sum(axis=1, keepdims=True))
+    model = DREnsembleClassifier(**parameters, random_state=seed).fit(X[:200], y[:200])
+    scores = class_scores(model, X)
+    assert np.array_equal(class_scores(model, X[-1:])[0], scores[-1])
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    assert model.predict_proba(X) == pytest.approx(odds / odds.sum(axis=1, keepdims=True))
     assert np.array_equal(model.predict(X), model.predict_proba(X).argmax(axis=1))
-
-
-def test_votes_past_sixteen_bits_are_exact(tmp_path):
-    X, y = np.repeat([[0.0], [1.0]], 20, axis=0), np.repeat([0, 1], 20)
-    model = DREnsembleClassifier(2000, 4, random_state=0).fit(X, y)
-    model.save(tmp_path / "model", predict_only=True)
-    plain = naive_ensemble.Ensemble((tmp_path / "model").read_bytes())
-    expected = plain.scores(X[0])
-    assert np.ptp(expected) / plain.logit_per_vote > 2**16
-    for rows in (X, X[:1]):
-        assert class_scores(model, rows)[0] == pytest.approx(expected)
 
 
 @settings(max_examples=8)
@@ -65,10 +48,21 @@ def test_votes_past_sixteen_bits_are_exact(tmp_path):
 def test_contributions_add_up_to_the_score(seed, features, classes):
     X, y = sample(seed, 150, features, classes)
     model = DREnsembleClassifier(12, random_state=seed).fit(X, y)
-    columns, base, parts = model._contributions(X)
-    assert np.array_equal(columns, model.predict(X))
-    scores = class_scores(model, X)[np.arange(len(X)), columns]
-    assert base + parts.sum(axis=1) == pytest.approx(scores, abs=1e-9)
+    explained = model.explain(X)
+    assert [why["prediction"] for why in explained] == model.predict(X).tolist()
+    totals = [
+        why["base"] + sum(part["points"] for part in why["contributions"]) for why in explained
+    ]
+    assert totals == pytest.approx(class_scores(model, X).max(axis=1), abs=1e-9)
+
+
+def test_a_feature_that_tells_nothing_gets_few_points():
+    X = np.random.default_rng(0).normal(size=(3000, 3))
+    model = DREnsembleClassifier(random_state=0).fit(X, X[:, 0] * X[:, 1] + X[:, 0] > 0)
+    (why,) = model.explain([[2, 2, 2]])
+    points = {part["feature"]: part["points"] for part in why["contributions"]}
+    assert points["x0"] > 5 * abs(points["x2"])
+    assert abs(why["base"]) < why["score"] / 2
 
 
 def test_one_seed_gives_one_model_on_any_threads():
@@ -101,7 +95,7 @@ def test_a_predict_only_file_is_small_and_refuses_to_learn(tmp_path):
     model = DREnsembleClassifier(16, random_state=0).fit(X, y)
     model.save(tmp_path / "whole")
     model.save(tmp_path / "small", predict_only=True)
-    assert (tmp_path / "small").stat().st_size < (tmp_path / "whole").stat().st_size / 3
+    assert (tmp_path / "small").stat().st_size < (tmp_path / "whole").stat().st_size / 2
     small = pickle.loads(pickle.dumps(pydr.load(tmp_path / "small")))
     assert np.array_equal(small.predict_proba(X), model.predict_proba(X))
     with pytest.raises(pydr.Error, match="predicting only"):

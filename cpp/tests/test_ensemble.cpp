@@ -56,17 +56,21 @@ TEST(copies_that_learn_in_rounds_average_to_a_good_model) {
     const Sample sample(200, 11);
     const auto class_rows = fitted<pydr::Classifier>(sample).class_rows();
     auto model = blank<Ensemble>(sample.features);
-    const auto rounds = static_cast<double>(
-        model.begin_rounds(sample.rows(0, 40), sample.targets(0, 40), class_rows));
-    for (unsigned round = 0; round < rounds; ++round) {
+    model.begin_rounds(sample.rows(0, 40), sample.targets(0, 40), class_rows);
+    double learnt = 0;
+    for (const pydr::Round& round : pydr::plan_rounds(200, 40, 2)) {
+        const auto first = static_cast<std::size_t>(std::lround(200 * round.first));
+        const std::size_t half =
+            (static_cast<std::size_t>(std::lround(200 * round.last)) - first) / 2;
         auto copy = Ensemble::from_bytes(model.to_bytes());
-        const double start = round / rounds;
-        const double stop = (round + 1) / rounds;
-        model.learn_round(sample.rows(0, 80), sample.targets(0, 80), start, stop, round);
-        copy.learn_round(sample.rows(80, 80), sample.targets(80, 80), start, stop, round);
+        model.learn_round(sample.rows(first, half), sample.targets(first, half), round, first);
+        copy.learn_round(sample.rows(first + half, half), sample.targets(first + half, half), round,
+                         first);
         model.average(copy, 0.5);
+        learnt += round.is_first_sight ? round.last - round.first : 0;
     }
-    model.calibrate(sample.rows(160, 40), sample.targets(160, 40));
+    // The sample and the rounds leave no row out.
+    BOOST_TEST_LT(std::abs(learnt - 0.8), 1e-9);
     BOOST_TEST_GT(accuracy(model, Sample(100, 11, 3, 1)), 0.9);
 }
 

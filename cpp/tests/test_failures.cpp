@@ -64,12 +64,18 @@ TEST(a_failed_batch_leaves_an_ensemble_unchanged_or_with_whole_rows) {
     const Sample sample(100, 6, 8);
     const auto before = fitted<pydr::Ensemble>(sample, 4);
     const pydr::Targets targets = sample.labels;
+    // The batch's classes may then be listed, without rows.
+    bool was_out_of_memory = false;
     fail_everywhere(
         before,
-        [&](auto& model, const auto& how) { model.partial_fit(sample.rows(), targets, how); },
+        [&](auto& model, const auto& how) {
+            was_out_of_memory = allocations_until_failure > 0;
+            model.partial_fit(sample.rows(), targets, how);
+        },
         [&](const pydr::Ensemble& model, bool failed) {
             BOOST_TEST(failed || model.rows() == 104);
-            BOOST_TEST(model.rows() > 4 || model.to_bytes() == before.to_bytes());
+            BOOST_TEST(model.rows() > 4 || was_out_of_memory ||
+                       model.to_bytes() == before.to_bytes());
             const auto restored = pydr::Ensemble::from_bytes(model.to_bytes());
             BOOST_TEST(values_of(restored.predict_proba(sample.rows())) ==
                        values_of(model.predict_proba(sample.rows())));

@@ -101,6 +101,10 @@ def test_a_signal_handler_that_calls_the_busy_model_gets_an_error(new):
 def runs_out(call, room):
     """Whether the call raises MemoryError when the process may grow by only so many bytes."""
     limits = resource.getrlimit(resource.RLIMIT_AS)
+    size, taken = psutil.Process().memory_info().vms, []
+    # Memory that earlier tests freed would add to the room.
+    while psutil.Process().memory_info().vms < size + (1 << 20):
+        taken.append(bytearray(1 << 16))
     resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + room, limits[1]))
     try:
         call()

@@ -51,7 +51,7 @@ def test_every_cut_and_every_changed_byte_is_refused(new, features, path):
         (lambda whole: b"a,b,class\n1,2,x\n", "not a pydr model"),
         (lambda whole: pickle.dumps(whole), "not a pydr model"),
         (lambda whole: whole.replace(b"\r\n", b"\n"), "not a pydr model"),
-        (lambda whole: sealed(whole[:8] + b"\2" + whole[9:-4]), "version 2.*Upgrade pydr"),
+        (lambda whole: sealed(whole[:8] + b"\3" + whole[9:-4]), "version 3.*Upgrade pydr"),
         (lambda whole: sealed(whole[:12] + b"\7" + whole[13:-4]), "kind is unknown"),
         (lambda whole: whole[:16] + struct.pack("<Q", 2**62) + whole[24:], "ends too early"),
     ],
