@@ -1,4 +1,4 @@
-"""Reads a predict-only ensemble file of format version 1, and scores rows by it, one set at a time."""
+"""Scores rows by a predict-only ensemble file of format version 1, one set at a time."""
 
 import io
 import struct

@@ -83,7 +83,7 @@ def test_a_threshold_is_learnt_in_either_tail(sign):
     [
         lambda x, odd: np.where(odd, -1e300, x),
         lambda x, odd: np.where(odd, 9.96921e36, x),
-        lambda x, odd: 10.0 ** (40 * x),
+        lambda x, odd: np.where(odd, 0, 10.0 ** (40 * x)),
         lambda x, odd: np.where(odd, 0, 1.7e9 + x),
     ],
     ids=["low fill", "high fill", "decades", "timestamps"],
@@ -91,7 +91,7 @@ def test_a_threshold_is_learnt_in_either_tail(sign):
 def test_no_extreme_value_costs_a_column_its_resolution(distort):
     X = gaussian(3000, 4)
     odd = np.arange(3000) % 10 == 0
-    y = ~odd & (X[:, 0] > 0.3) ^ (X[:, 1] > 0) & ~odd
+    y = ~odd & ((X[:, 0] > 0.3) ^ (X[:, 1] > 0))
     X[:, 0] = distort(X[:, 0], odd)
     assert held_out_accuracy(X, y) > 0.975
 

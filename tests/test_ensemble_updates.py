@@ -77,13 +77,13 @@ def test_a_rule_that_reverses_is_followed(begin):
 @pytest.mark.parametrize("batch", [5, 500])
 @pytest.mark.parametrize("at_first", ["far away", "constant", "missing"])
 def test_a_column_is_learnt_wherever_it_goes(at_first, batch):
-    rows = gaussian(7000, 0)
+    rows = gaussian(12_000, 0)
     labels = rows[:, 0] > 0
     rows[:1000, 0] = {"far away": rows[:1000, 0], "constant": 3, "missing": np.nan}[at_first]
     rows[1000:, 0] += 5e4
     model = new().fit(rows[:1000], labels[:1000])
-    stream(model, rows[1000:6000], labels[1000:6000], batch, saved=batch > 5)
-    assert model.score(rows[6000:], labels[6000:]) > 0.96
+    stream(model, rows[1000:11_000], labels[1000:11_000], batch, saved=batch > 5)
+    assert model.score(rows[11_000:], labels[11_000:]) > 0.97
 
 
 def test_a_first_batch_of_one_row_is_outgrown():

@@ -158,7 +158,9 @@ void check_bad_batches() {
 
     TEST_REFUSES("no rows", Model(6).predict(sample.rows()));
     TEST_REFUSES("feature", Model(0));
-    TEST_REFUSES("limit", Model(pydr::max_features + 1));
+    TEST_REFUSES("limit", Model(pydr::max_sparse_features + 1));
+    const std::vector<double> wide(pydr::max_features + 1);
+    TEST_REFUSES("limit", Model(wide.size()).fit({wide, wide.size()}, {7}));
 }
 
 TEST(bad_input_changes_nothing) {

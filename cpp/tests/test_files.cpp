@@ -33,6 +33,13 @@ TEST(a_damaged_file_is_refused_or_gives_a_working_model) {
     pydr::Ensemble ensemble(2, {2, 3});
     ensemble.fit(sample.rows(), sample.labels);
     for (const bool predict_only : {false, true}) check_damage(ensemble.to_bytes({}, predict_only));
+
+    // This one has effects, lines and small views, and has been updated.
+    const Sample larger(40, 2, 2);
+    pydr::Ensemble blended(2, {2, 0, 0, {}, {1}});
+    blended.fit(larger.rows(), larger.labels);
+    blended.partial_fit(sample.rows(), sample.labels);
+    check_damage(blended.to_bytes({}, true));
 }
 
 template <class Model>

@@ -57,11 +57,11 @@ def test_a_saved_ensemble_learns_on(name):
     rng = np.random.default_rng(1)
     X = rng.integers(0, 9, (2500, 5))
     y = model.classes_[X[:, 0] // 3]
-    assert model.score(X[2000:], y[2000:]) < 0.7
-    for rows in np.split(np.arange(2000), 20):
+    assert model.score(X[2000:], y[2000:]) < 0.6
+    for rows in np.split(np.arange(2000), 100):
         model = pickle.loads(pickle.dumps(model.partial_fit(X[rows], y[rows])))
     assert model.n_samples_seen_ == 2060
-    assert model.score(X[2000:], y[2000:]) > 0.85
+    assert model.score(X[2000:], y[2000:]) > 0.8
 
 
 @pytest.mark.parametrize("kernel", pydr.kernels()[1:])

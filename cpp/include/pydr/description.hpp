@@ -51,7 +51,7 @@ struct Description {
     /// Free text that travels with the model.
     std::map<std::string, std::string> notes;
     /// Set by the command line.
-    std::optional<SourceTable> source;
+    std::optional<SourceTable> source = std::nullopt;
 };
 
 } // namespace pydr

@@ -19,7 +19,7 @@ struct EnsembleOptions {
     std::uint64_t seed = 0;
     ClassWeights class_weights = {};
     /// Columns of numbers that stand for categories, from 0.
-    std::vector<std::size_t> categorical = {};
+    std::vector<std::size_t> categorical = {}; // NOLINT(readability-redundant-member-init)
 };
 
 namespace detail {

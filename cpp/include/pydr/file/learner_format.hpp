@@ -86,11 +86,12 @@ void transfer_squares(File& file, AnyLearner& learner, const Predictor& model) {
     for (std::size_t i = 0; i < features.size(); ++i) {
         const std::size_t lines = i - effects;
         expect(features[i].has_levels()
-                   ? effects < terms.effects.size() && terms.effects[effects++].feature == i
+                   ? effects < terms.effects.size() && terms.effects[effects].feature == i
                    : lines < terms.linear.sources.size() &&
                          terms.linear.sources[lines].feature == i &&
                          !terms.linear.sources[lines].reads_bins(),
                "a feature has no update term");
+        effects += features[i].has_levels() ? 1 : 0;
     }
     expect(terms.outputs > 1 &&
                terms.effects.size() + terms.linear.sources.size() == features.size() &&

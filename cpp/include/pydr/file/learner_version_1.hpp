@@ -15,6 +15,7 @@ namespace pydr::detail::version_1 {
 
 inline LearningState read_learner(Reader& reader, const EnsembleState& state) {
     LearningState learner;
+    learner.designed_rows = learner.searched_rows = state.total_rows;
     learner.step = reader.within(0.0, 100.0);
     reader.within<std::uint32_t>(1, 1000);
     const double mean_weight = reader.at_least(std::numeric_limits<double>::denorm_min());

@@ -56,8 +56,10 @@ struct Feature {
     /// A pair's features. Its `column` is the first's.
     std::uint32_t first = 0;
     std::uint32_t second = 0;
+    // NOLINTBEGIN(readability-redundant-member-init): a braced list may then leave them out
     Bins bins = {};
     LevelTable levels = {};
+    // NOLINTEND(readability-redundant-member-init)
 };
 
 /// Each column's place among the categories, or among the others.

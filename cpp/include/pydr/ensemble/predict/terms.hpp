@@ -29,7 +29,7 @@ struct LinearTerm {
     /// `[source * width + output]`.
     std::vector<float> weights;
     /// One for each output, or none.
-    std::vector<float> intercepts = {};
+    std::vector<float> intercepts = {}; // NOLINT(readability-redundant-member-init)
 };
 
 /// A straight line in each column of a sparse table, which only a row's entries pay for.

@@ -50,13 +50,13 @@ public:
                 line_.push_back(static_cast<float>(value_of(study.numbers[index].curve, middle)) /
                                 value_unit);
             }
-            tables_.push_back({0, outputs});
+            tables_.emplace_back(0, outputs);
         }
         for (std::size_t shift = 8; shift-- > 1;) {
             if ((std::size_t{1} << shift) < ordered)
-                tables_.push_back({shift, outputs * (node_of(ordered - 1, shift) + 2)});
+                tables_.emplace_back(shift, outputs * (node_of(ordered - 1, shift) + 2));
         }
-        tables_.push_back({0, outputs * bins_});
+        tables_.emplace_back(0, outputs * bins_);
     }
 
     /// Takes `[output][bin]` sums, and leaves each bin's change in `changes`.

@@ -77,6 +77,9 @@ inline void search(EnsembleState& state, const LabelledBatch& batch, RowSpan row
     learner.weights = std::move(found.weights);
     learner.step = std::min(found.step, LearningState::max_step);
     learner.is_stream = is_stream;
+    // The held-out rows have spoken for the factors, so a few new ones must not move them far.
+    learner.temperature_evidence = learner.share_evidence =
+        0.5 * static_cast<double>(std::min<std::size_t>(sample.held.size(), 2000));
     // Copies are the rarer in a sample the smaller its share of the rows.
     const double unsampled =
         static_cast<double>(state.total_rows) / static_cast<double>(rows.count);

@@ -15,9 +15,8 @@ namespace pydr::detail {
 /// The z-scores of the numbers that vary, and then a constant.
 struct LinearInputs {
     LinearInputs(const ColumnStudy& study, const Sample& sample) {
-        for (std::size_t i = 0; i < study.numbers.size(); ++i) {
-            if (study.numbers[i].varies && !study.numbers[i].is_constant)
-                sources.push_back(study.numbers[i].straight);
+        for (const NumberStudy& number : study.numbers) {
+            if (number.varies && !number.is_constant) sources.push_back(number.straight);
         }
         values = Grid(sources.size() + 1, sample.size());
         encoding_kernels().write_floats(study.features.job(sources, values.stride()),

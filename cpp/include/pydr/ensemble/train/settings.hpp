@@ -168,6 +168,8 @@ inline constexpr double loss_that_shows_change = 0.2;
 inline constexpr double effect_rate = 0.5;
 inline constexpr double sparse_rate = 0.5;
 inline constexpr double line_rate = 0.3;
+/// For a number in a new range, and while the rule seems to have changed.
+inline constexpr double new_line_rate = 1.5;
 /// The most rows that are drawn from summaries, unless a whole batch would get fewer than the
 /// second.
 inline constexpr double drawn_for_each_row = 3;

@@ -1,4 +1,4 @@
-// Takes a stream's batches. While the stream is young, it is fitted again each time that it has
+// Takes a stream's batches. While the model is young, it is fitted again each time that it has
 // several times the rows that it was designed on.
 #pragma once
 
@@ -66,7 +66,7 @@ inline void refit(EnsembleState& state, const Table& table, const Targets& targe
 }
 
 inline bool is_young(const EnsembleState& state) {
-    return state.learner->is_stream && !state.learner->is_settled &&
+    return !state.learner->is_settled &&
            state.learner->searched_rows < settings::settled_stream_rows;
 }
 

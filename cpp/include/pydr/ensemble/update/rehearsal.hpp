@@ -38,8 +38,9 @@ inline bool is_lopsided(std::vector<ClassHistory>& history, const std::vector<do
             own.longest_absence =
                 std::max(own.longest_absence * 0.99,
                          std::min(std::exchange(own.absence, 0), longest_usual_absence));
-        } else if ((own.absence += count) > 6 / share + 2 * own.longest_absence) {
-            overdue += share;
+        } else {
+            own.absence += count;
+            overdue += own.absence > 6 / share + 2 * own.longest_absence ? share : 0;
         }
     }
     // The shares of a young model are themselves a sample.

@@ -48,7 +48,8 @@ public:
                     recent.insert(std::upper_bound(recent.begin(), recent.end(), number), number);
             }
         }
-        if ((learner_.watched_rows += static_cast<std::uint32_t>(count)) < watched_rows) return;
+        learner_.watched_rows += static_cast<std::uint32_t>(count);
+        if (learner_.watched_rows < watched_rows) return;
         learner_.watched_rows = 0;
         std::vector<std::size_t> stale;
         for (std::size_t i = 0; i < learner_.ranges.size(); ++i) {

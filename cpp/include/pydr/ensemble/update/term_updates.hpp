@@ -167,9 +167,13 @@ public:
         slopes_.assign(lines * width_, 0);
         arithmetic().add_product({inputs.linear_inputs(0), inputs.linear_stride(), 1, residuals,
                                   width_, slopes_.data(), width_, lines, features.rows(), width_});
-        for (std::size_t i = 0; i < lines; ++i)
+        for (std::size_t i = 0; i < lines; ++i) {
+            const bool is_renewed = learner_.ranges[terms_.linear.sources[i].feature].is_renewed;
+            const double usual = is_renewed || learner_.seems_changed() ? settings::new_line_rate
+                                                                        : settings::line_rate;
             step(&slopes_[i * width_], &terms_.linear.weights[i * width_],
-                 learner_.linear_squares[i], rate(settings::line_rate));
+                 learner_.linear_squares[i], rate(usual));
+        }
     }
 
 private:

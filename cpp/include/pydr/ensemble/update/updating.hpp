@@ -172,7 +172,7 @@ private:
     [[nodiscard]] double step() const {
         constexpr double bold = 10;
         const double earned =
-            learner_.is_stream
+            learner_.is_stream || state_.total_rows > 2 * learner_.designed_rows
                 ? std::min(bold, std::sqrt(static_cast<double>(state_.total_rows)) / 30)
                 : 0;
 
