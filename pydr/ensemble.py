@@ -28,7 +28,7 @@ Size = int | Literal["auto"]
 
 
 class DREnsembleClassifier(Estimator[_core.Ensemble]):
-    """Many small views of a row, each encoded by the thesis's method, with learned weights.
+    """An effect for each column, and many views of a row, each encoded by the thesis's method.
 
     It needs no tuning and no preprocessing: columns may hold numbers of any scale, categories or
     dates, with missing values, and rows may be sparse.
@@ -36,10 +36,10 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
     Parameters
     ----------
     n_views : int or "auto", default="auto"
-        From 1 to 4,096. Time and memory are in proportion to it. "auto" takes 64 to 256.
+        The most views, from 1 to 4,096. Fewer are faster and smaller.
     view_size : int or "auto", default="auto"
-        The channels that a view ranks, from 2 to 16. Each one more doubles the memory. "auto"
-        takes 12, or fewer with many classes.
+        The channels in every view, from 2 to 16. Each one more doubles the memory. "auto" mixes
+        views of 6 with views of up to 12.
     class_weight : dict, "balanced" or None, default=None
         How much each label's rows count. "balanced" is in inverse proportion to their number.
     random_state : int, RandomState or None, default=None
@@ -95,10 +95,9 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         return self._adopt(self._learn_anew(X, y, None, learn))
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """Learns more rows in one pass. New classes may come at any time.
+        """Learns more rows, and keeps what it knew. New classes and levels may come at any time.
 
-        The first batch fixes the scaling and the views, so it should be a fair sample of a few
-        thousand rows. `classes` lists some classes in advance.
+        `classes` lists some classes in advance.
         """
         if "_model" in self.__dict__ or not self._learn_first_batch(X, y, classes, sample_weight):
             rows, targets = self._rows(X), self._targets(y, classes)

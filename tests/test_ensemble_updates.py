@@ -86,12 +86,16 @@ def test_a_column_is_learnt_wherever_it_goes(at_first, batch):
     assert model.score(rows[11_000:], labels[11_000:]) > 0.97
 
 
-def test_a_first_batch_of_one_row_is_outgrown():
+@pytest.mark.parametrize("first_rows", [1, 600])
+def test_a_first_batch_of_one_class_is_outgrown(first_rows):
     rows = gaussian(24_000, 0) * [1, 1, 100, 1, 1] + 50
     labels = np.hypot(rows[:, 0] - 50, rows[:, 1] - 50) < 1.2
-    model = stream(new().partial_fit(rows[:1], labels[:1]), rows[1:20_000], labels[1:20_000], 100)
+    first = np.flatnonzero(labels)[:first_rows]
+    model = stream(
+        new().partial_fit(rows[first], labels[first]), rows[:20_000], labels[:20_000], 100
+    )
     whole = new().fit(rows[:20_000], labels[:20_000])
-    assert model.n_samples_seen_ == 20_000
+    assert model.n_samples_seen_ == 20_000 + first_rows
     test = rows[20_000:], labels[20_000:]
     assert model.score(*test) > whole.score(*test) - 0.01
 

@@ -188,6 +188,7 @@ inline constexpr std::size_t rows_to_fit_a_stream = 5000;
 
 /// A stream is not fitted again once it has been on so many rows, or on rows of so many bytes.
 inline constexpr std::uint64_t settled_stream_rows = 8000;
+inline constexpr std::uint64_t settled_fit_rows = 1000;
 inline constexpr std::size_t early_bytes = std::size_t{32} << 20;
 /// The rows that a stream is expected to bring.
 inline constexpr std::uint64_t stream_rows = 100'000;

@@ -65,9 +65,12 @@ inline void refit(EnsembleState& state, const Table& table, const Targets& targe
     state = std::move(fresh);
 }
 
+/// A new fit forgets the rows of the last one, so those of `fit` must have been few.
 inline bool is_young(const EnsembleState& state) {
-    return !state.learner->is_settled &&
-           state.learner->searched_rows < settings::settled_stream_rows;
+    const LearningState& learner = *state.learner;
+    return !learner.is_settled &&
+           learner.searched_rows <
+               (learner.is_stream ? settings::settled_stream_rows : settings::settled_fit_rows);
 }
 
 /// The state has learnt the batch.
@@ -85,10 +88,11 @@ inline void hold_early_rows(EnsembleState& state, const Table& table, const Targ
     if (!is_full && !is_worth_a_fit(state, learner.early_rows.size(), state.total_rows)) return;
     EarlyRows rows = std::exchange(learner.early_rows, {});
     const Targets held = rows.targets();
+    learner.is_settled = is_full || state.total_rows > settings::stream_rows;
     // In rows that come in an order, the latest matter more than any design.
-    learner.is_settled = is_in_some_order(held) || !speaks_for(state, held) ||
-                         rows.size() < 2 * learner.searched_rows;
-    if (learner.is_settled) return;
+    if (is_in_some_order(held) || !speaks_for(state, held) ||
+        rows.size() < 2 * learner.searched_rows)
+        return;
     rows.with_table(
         kinds, [&](const Table& all) { refit(state, all, held, rows.weights(), true, execution); });
     state.learner->is_settled = is_full;
