@@ -36,7 +36,10 @@ TEST(a_damaged_file_is_refused_or_gives_a_working_model) {
 
     // This one has effects, lines and small views, and has been updated.
     const Sample larger(40, 2, 2);
-    pydr::Ensemble blended(2, {2, 0, 0, {}, {1}});
+    pydr::EnsembleOptions options;
+    options.views = 2;
+    options.categorical = {1};
+    pydr::Ensemble blended(2, options);
     blended.fit(larger.rows(), larger.labels);
     blended.partial_fit(sample.rows(), sample.labels);
     check_damage(blended.to_bytes({}, true));
