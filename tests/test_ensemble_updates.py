@@ -82,7 +82,7 @@ def test_a_column_is_learnt_wherever_it_goes(at_first, batch):
     rows[:1000, 0] = {"far away": rows[:1000, 0], "constant": 3, "missing": np.nan}[at_first]
     rows[1000:, 0] += 5e4
     model = new().fit(rows[:1000], labels[:1000])
-    stream(model, rows[1000:11_000], labels[1000:11_000], batch, saved=batch > 5)
+    model = stream(model, rows[1000:11_000], labels[1000:11_000], batch, saved=batch > 5)
     assert model.score(rows[11_000:], labels[11_000:]) > 0.97
 
 

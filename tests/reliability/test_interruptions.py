@@ -101,7 +101,14 @@ def test_a_signal_handler_that_calls_the_busy_model_gets_an_error(new):
 def runs_out(call, room):
     """Whether the call raises MemoryError when the process may grow by only so many bytes."""
     limits = resource.getrlimit(resource.RLIMIT_AS)
-    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + room, limits[1]))
+    size, taken = psutil.Process().memory_info().vms, []
+    # Memory that the allocator has at hand, from earlier tests, would add to the room.
+    resource.setrlimit(resource.RLIMIT_AS, (size, limits[1]))
+    with contextlib.suppress(MemoryError):
+        while True:
+            taken.append(bytes(1 << 18))
+    del taken[-4:]
+    resource.setrlimit(resource.RLIMIT_AS, (size + room, limits[1]))
     try:
         call()
     except MemoryError:
@@ -120,8 +127,7 @@ needs_a_cap = pytest.mark.skipif(sys.platform != "linux", reason="needs a limit 
 )
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
 def test_learning_without_memory_raises_memory_error(new, features, method):
-    # Smaller tables could come from memory that the allocator has at hand.
-    X, y = sample(400_000 if features == 20 else 2_000_000 // features, features, classes=300)
+    X, y = sample(2_000_000 // features, features, classes=300)
     model, before = (new(n_jobs=2).fit(X[:9], y[:9]) for _ in range(2))
 
     def learn(room):
