@@ -130,14 +130,15 @@ def test_a_cell_that_is_missing_only_later_counts_as_typical():
     assert model.predict_proba(np.where(gaps, np.nan, fresh)) == pytest.approx(filled, abs=0.01)
 
 
-def test_rows_past_the_sample_are_learnt_and_calibrated():
+@pytest.mark.parametrize(("copies", "excess"), [(1, 1.03), (2, 1.03), (10, 1.07)])
+def test_rows_past_the_sample_are_learnt_and_calibrated(copies, excess):
     # So many columns leave room for a sample of 10,000 rows.
-    X, y, _ = chancy(16_000, -1, 0)
+    X, y, _ = (values.repeat(copies, axis=0) for values in chancy(16_000 // copies, -1, 0))
     fresh, labels, truth = chancy(4000, -1, 1)
     X, fresh = (np.pad(rows.astype(np.float32), ((0, 0), (0, 1700))) for rows in (X, fresh))
     model = fit(X, y)
     assert model.n_samples_seen_ == 16_000
-    assert log_loss(labels, model.predict_proba(fresh)) < 1.03 * log_loss(labels, truth)
+    assert log_loss(labels, model.predict_proba(fresh)) < excess * log_loss(labels, truth)
 
 
 def test_an_explanation_sees_one_state_while_another_thread_learns():

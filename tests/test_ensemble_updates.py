@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.datasets import load_digits
 from sklearn.metrics import log_loss
 
@@ -125,3 +126,16 @@ def test_a_saved_stream_holds_none_of_its_rows(rows):
     saved = pickle.dumps(stream(new(), values, np.arange(rows) % 3, 1))
     for kind in (np.float64, np.float32):
         assert not any(row[:2].tobytes() in saved for row in values.astype(kind))
+
+
+def test_a_new_class_of_sparse_rows_keeps_the_others():
+    rng = np.random.default_rng(0)
+    topics = 0.2 * rng.dirichlet(np.full(3000, 0.05), 4) + 0.8 * rng.dirichlet(np.full(3000, 0.5))
+    labels = rng.integers(4, size=2400)
+    words = csr_array([rng.multinomial(40, topics[label]) for label in labels])
+    old, fresh = (np.flatnonzero((labels[:1600] == 3) == is_new) for is_new in (False, True))
+    model = pickle.loads(pickle.dumps(new().fit(words[old], labels[old])))
+    before = model.predict(words[1600:]) == labels[1600:]
+    after = model.partial_fit(words[fresh], labels[fresh]).predict(words[1600:]) == labels[1600:]
+    assert after[labels[1600:] < 3].mean() > before[labels[1600:] < 3].mean() - 0.1
+    assert after[labels[1600:] == 3].mean() > 0.75

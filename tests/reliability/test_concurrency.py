@@ -146,7 +146,7 @@ def test_joblib_workers_and_a_parallel_search_agree_with_one_process(new):
 @each_kind
 def test_small_batches_start_no_threads(new):
     # An ensemble of few rows would be fitted again on the way.
-    model = new(n_jobs=4).fit(*sample(2000))
+    model = new(n_jobs=4).fit(*sample(2000, 20))
 
     def small_calls():
         for _ in range(300):

@@ -65,6 +65,17 @@ void transfer_summaries(File& file, AnyLearner& learner, const Predictor& model)
     for (std::size_t slot = 0; slot < model.classes(); ++slot)
         file.list(learner.summaries.clusters[slot], 0, 16,
                   [&](auto& cluster) { transfer_cluster(file, cluster, encoder); });
+    const auto last_column = static_cast<std::uint32_t>(encoder.kinds.size() - 1);
+    if (encoder.features.size() <= last_column) {
+        file.list(learner.summaries.bags, 0, model.classes(), [&](auto& bag) {
+            file.number(bag.rows, 0, 1000);
+            file.number(bag.entries_a_row, 0, EntryBag::largest);
+            file.list(bag.entries, 0, EntryBag::capacity, [&](auto& entry) {
+                file.number(entry.column, 0, last_column);
+                file.number(entry.value, -2e30F, 2e30F);
+            });
+        });
+    }
     file.items(learner.ranges, encoder.features.size(), [&](auto& range) {
         transfer_source(file, range.curve, encoder);
         expect(range.curve.form == Source::Form::curve, "a range has no curve");

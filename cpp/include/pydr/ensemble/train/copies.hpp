@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "../../learn/loss.hpp"
@@ -78,10 +79,11 @@ inline std::vector<double> log_chances(const Table& table, RowSpan rows) {
         }
         return logs;
     }
-    // So many columns settle it, for any row that they can.
-    constexpr std::size_t most_columns = 64;
-    for (std::size_t column = 0; column < table.features();
-         column += divide_up(table.features(), most_columns)) {
+    // Once rows are this unlikely on average, more columns would change few verdicts.
+    const double settled = -60 * static_cast<double>(rows.count);
+    for (std::size_t column = 0;
+         column < table.features() && std::accumulate(logs.begin(), logs.end(), 0.0) > settled;
+         ++column) {
         const auto keys = keys_of_cells(table.column(column), rows);
         LevelTable counted;
         for (const LevelKey key : keys) counted.add(key);

@@ -102,8 +102,9 @@ inline void search(EnsembleState& state, const LabelledBatch& batch, RowSpan row
     std::vector<std::size_t> taken(model.classes());
     for (std::size_t row = 0; row < sample.size(); ++row) {
         const std::size_t slot = sample.truth.class_of_row[row];
-        if (taken[slot]++ < Summaries::rows_worth_adding)
-            learner.summaries.add(model.encoder, model_search.study().features, row, slot, random);
+        if (taken[slot]++ >= Summaries::rows_worth_adding) continue;
+        learner.summaries.add(model.encoder, model_search.study().features, row, slot, random);
+        learner.summaries.add_entries(batch.table, sample.rows[row], slot, random);
     }
     const RowSpan explained = rows.part(0, influence_rows);
     note_influence(state, batch.table, explained,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -32,14 +33,16 @@ inline void learn_rows(EnsembleState& state, const LabelledBatch& batch, RowSpan
     model.views_vote |= !round.calibrates;
     ChunkLearner chunk(state, std::min(rows.count, Batch::max_rows), rows.count, execution);
     const std::vector<double> shifts(model.classes());
+    // Rounds over copies see each row the more often, and no calibration can follow them.
+    const double caution = std::pow(state.learner->copies, -3);
     const auto& clusters = state.learner->summaries.clusters;
     for (std::size_t first = 0; first < rows.count; first += Batch::max_rows) {
         if (first % (16 * Batch::max_rows) == 0 && first > 0) poll(execution);
         const RowSpan part = rows.part(first, Batch::max_rows);
         const double pace =
             round_pace(round.start + (round.stop - round.start) * static_cast<double>(first) /
-                                         static_cast<double>(rows.count)) /
-            state.learner->copies;
+                                         static_cast<double>(rows.count)) *
+            caution;
         // Only the first pass counts levels, or a text that one row had would seem common.
         if (round.is_first_sight) admit(state, batch.table, part);
         cover_levels(state);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "../predict/scorer.hpp"
@@ -52,6 +53,7 @@ public:
         }
         table_ = &batch.table;
         rows_ = rows;
+        entries_ = {};
     }
 
     /// Adds a row drawn from a class's summary, of that class.
@@ -60,6 +62,17 @@ public:
         state_.learner->summaries.draw(model_.encoder, slot, random, features, row);
         truth.class_of_row[row] = static_cast<std::uint32_t>(slot);
         truth.weights[row] = 1;
+        const auto& bags = state_.learner->summaries.bags;
+        if (bags.empty()) return;
+        for (std::size_t i = entries_.ends.size(); i < rows_.count; ++i) {
+            table_->for_each_entry(rows_[i], [&](std::size_t column, double value) {
+                entries_.columns.push_back(static_cast<std::int32_t>(column));
+                entries_.values.push_back(value);
+            });
+            entries_.ends.push_back(static_cast<std::int64_t>(entries_.values.size()));
+        }
+        if (slot < bags.size()) bags[slot].draw(random, entries_.columns, entries_.values);
+        entries_.ends.push_back(static_cast<std::int64_t>(entries_.values.size()));
     }
 
     /// Scores the chunk, all but its large views. `shifts` is added to each slot's logit.
@@ -69,8 +82,14 @@ public:
                 model_.encoder.features[index].reading != Reading::level)
                 features.find_bins(*table_, rows_, index);
         }
-        fitted_.add(*table_, rows_, features, 0);
-        updates_.add(*table_, rows_, features, 0);
+        if (!entries_.ends.empty()) {
+            entries_.ends.insert(entries_.ends.begin(), 0);
+            entries_.table.emplace(SparseMatrix(entries_.ends.data(), entries_.columns.data(),
+                                                entries_.values.data(), entries_.values.size(),
+                                                features.rows(), table_->features()));
+        }
+        fitted_.add(entry_table(), entry_rows(), features, 0);
+        updates_.add(entry_table(), entry_rows(), features, 0);
         values_.fill(features, model_.sources);
         biases_.resize(classes_);
         for (std::size_t slot = 0; slot < classes_; ++slot)
@@ -133,7 +152,7 @@ public:
                     truth.weights[row] *
                     static_cast<float>((slot == truth.class_of_row[row] ? 1 : 0) - shares_[slot]);
         }
-        update_terms_(*table_, rows_, features, updates_, residuals_.data(), pace);
+        update_terms_(entry_table(), entry_rows(), features, updates_, residuals_.data(), pace);
     }
 
     /// After `learn`, lets the predictor's two factors follow a row, which was scored before it was
@@ -162,6 +181,21 @@ public:
     Truth truth;
 
 private:
+    /// The sparse entries of the real rows and then of the drawn ones, if those have any.
+    struct Entries {
+        std::vector<std::int64_t> ends;
+        std::vector<std::int32_t> columns;
+        std::vector<double> values;
+        std::optional<Table> table;
+    };
+
+    [[nodiscard]] const Table& entry_table() const {
+        return entries_.table ? *entries_.table : *table_;
+    }
+    [[nodiscard]] RowSpan entry_rows() const {
+        return entries_.table ? RowSpan{0, features.rows()} : rows_;
+    }
+
     void refit_share(std::size_t row) {
         if (model_.fitted.outputs == 0) return;
         find_shares(row, 1);
@@ -215,6 +249,7 @@ private:
     ReadPlan plan_;
     const Table* table_ = nullptr;
     RowSpan rows_ = {0, 0};
+    Entries entries_;
     TermAccumulator fitted_;
     TermAccumulator updates_;
     ValueRows values_;

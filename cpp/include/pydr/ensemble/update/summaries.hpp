@@ -10,6 +10,7 @@
 
 #include "../../detail/random.hpp"
 #include "../encode/feature_block.hpp"
+#include "entry_bag.hpp"
 
 namespace pydr::detail {
 
@@ -86,6 +87,7 @@ public:
 
     [[nodiscard]] std::size_t bytes() const {
         std::size_t total = frames.size() * sizeof(Frame);
+        for (const EntryBag& bag : bags) total += bag.entries.size() * sizeof(EntryBag::Entry);
         for (const auto& own : clusters) {
             for (const Cluster& cluster : own)
                 total += sizeof cluster + cluster.spreads.size() * sizeof(Cluster::Spread) +
@@ -124,6 +126,13 @@ public:
         const std::size_t most_clusters = std::clamp<std::size_t>(
             (std::size_t{1} << 19) / frames.size() / clusters.size(), 1, 16);
         if (cluster.rows >= 2 * least_rows && own.size() < most_clusters) split(own, place);
+    }
+
+    /// Only a table with columns that are no features has entries to keep.
+    void add_entries(const Table& table, std::size_t row, std::size_t slot, Random& random) {
+        if (frames.size() >= table.features()) return;
+        bags.resize(std::max(bags.size(), slot + 1));
+        bags[slot].add(table, row, random);
     }
 
     /// Writes the numbers and the levels of single categories. The class has some cluster.
@@ -174,6 +183,8 @@ public:
     std::vector<Frame> frames;
     /// By slot.
     std::vector<std::vector<Cluster>> clusters;
+    /// By slot, for the classes that have had sparse rows.
+    std::vector<EntryBag> bags;
 
 private:
     static constexpr float least_rows = 10;

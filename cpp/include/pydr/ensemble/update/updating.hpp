@@ -161,8 +161,9 @@ private:
     void summarise(const FeatureBlock& block, RowSpan rows) {
         for (std::size_t i = 0; i < rows.count; ++i) {
             const std::size_t slot = batch_.slot(rows[i]);
-            if (taken_[slot]++ < Summaries::rows_worth_adding)
-                learner_.summaries.add(model_.encoder, block, i, slot, random_);
+            if (taken_[slot]++ >= Summaries::rows_worth_adding) continue;
+            learner_.summaries.add(model_.encoder, block, i, slot, random_);
+            learner_.summaries.add_entries(batch_.table, rows[i], slot, random_);
         }
     }
 
