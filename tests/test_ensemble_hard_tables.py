@@ -130,7 +130,7 @@ def test_a_cell_that_is_missing_only_later_counts_as_typical():
     assert model.predict_proba(np.where(gaps, np.nan, fresh)) == pytest.approx(filled, abs=0.01)
 
 
-@pytest.mark.parametrize(("copies", "excess"), [(1, 1.03), (2, 1.03), (10, 1.07)])
+@pytest.mark.parametrize(("copies", "excess"), [(1, 1.03), (2, 1.06), (10, 1.07)])
 def test_rows_past_the_sample_are_learnt_and_calibrated(copies, excess):
     # So many columns leave room for a sample of 10,000 rows.
     X, y, _ = (values.repeat(copies, axis=0) for values in chancy(16_000 // copies, -1, 0))

@@ -264,11 +264,13 @@ inline std::vector<double> feature_odds(const ColumnStudy& study, const Truth& t
             odds[index] = -1;
     }
     // All the features that seem useless get, together, no more than a few useful ones would.
-    const double least = std::min(0.02, 400. / static_cast<double>(count * count));
+    double varying = 1;
+    for (std::size_t index = 0; index < count; ++index) varying += study.varies(index) ? 1 : 0;
+    const double least = std::min(0.02, 400 / (varying * varying));
     for (std::size_t index = 0; index < count; ++index) {
         const double share = odds[index] < 0 ? 0.5 : odds[index] / best;
         odds[index] =
-            study.varies(index) ? std::sqrt(share * (count > 200 ? share : 1) + least) : 1e-9;
+            study.varies(index) ? std::sqrt(share * (varying > 200 ? share : 1) + least) : 1e-9;
     }
     return odds;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -34,7 +33,7 @@ inline void learn_rows(EnsembleState& state, const LabelledBatch& batch, RowSpan
     ChunkLearner chunk(state, std::min(rows.count, Batch::max_rows), rows.count, execution);
     const std::vector<double> shifts(model.classes());
     // Rounds over copies see each row the more often, and no calibration can follow them.
-    const double caution = std::pow(state.learner->copies, -3);
+    const double caution = 1 / state.learner->copies;
     const auto& clusters = state.learner->summaries.clusters;
     for (std::size_t first = 0; first < rows.count; first += Batch::max_rows) {
         if (first % (16 * Batch::max_rows) == 0 && first > 0) poll(execution);

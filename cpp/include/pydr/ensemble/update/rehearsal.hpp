@@ -90,7 +90,11 @@ public:
             odds[slot] = drawn / mixed;
         }
         // A class that is mostly new has all to learn, and one pass would not do.
-        passes = newest > 0.2 ? static_cast<int>(std::clamp<std::size_t>(32 / rows, 4, 16)) : 1;
+        // Sparse rows have so many weights that they are soon learnt by heart.
+        const std::size_t usual_passes = learner.summaries.bags.empty() ? 6 : 2;
+        passes = newest > 0.2
+                     ? static_cast<int>(std::clamp<std::size_t>(32 / rows, usual_passes, 16))
+                     : 1;
         classes = Lottery(std::move(wants));
     }
 
