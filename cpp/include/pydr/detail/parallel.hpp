@@ -1,6 +1,8 @@
 // Threads live for one call, so that a forked child never inherits a pool without its threads.
 #pragma once
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -44,13 +46,28 @@ inline std::size_t threads_for(std::size_t steps, const Execution& execution) {
     return std::max<std::size_t>(1, std::min(execution.threads, steps / steps_per_thread));
 }
 
+/// After an idle spell, Linux may queue a new thread behind its creator for milliseconds while other
+/// CPUs stand empty. Barring the creator's CPU for an instant moves it, and leaves it free to return.
+inline void move_to_another_cpu([[maybe_unused]] std::thread& thread) {
+#if defined(__linux__) && !defined(__ANDROID__)
+    cpu_set_t allowed;
+    const int own = sched_getcpu();
+    if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    cpu_set_t others = allowed;
+    CPU_CLR(own, &others);
+    if (pthread_setaffinity_np(thread.native_handle(), sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+#endif
+}
+
 /// Calls `help(1)`, `help(2)` and so on, each on a new thread. It must not throw. Fewer threads
 /// start if the system refuses them, so the caller must be able to finish the work alone.
 template <class Help>
 std::vector<std::thread> start_helpers(std::size_t count, const Help& help) {
     std::vector<std::thread> threads;
     try {
-        while (threads.size() < count) threads.emplace_back(help, threads.size() + 1);
+        while (threads.size() < count)
+            move_to_another_cpu(threads.emplace_back(help, threads.size() + 1));
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): go on with fewer threads
     }
     return threads;
