@@ -101,29 +101,6 @@ template <std::size_t Lanes = vector_bytes>
     return sum;
 }
 
-/// Sums of bytes in 16 bits, as PairSums describes them.
-template <std::size_t Chunk>
-struct ByteSums {
-    using Part = Vector<std::uint8_t, Chunk>;
-    using Pairs = Vector<std::uint16_t, Chunk / 2>;
-
-    [[gnu::always_inline]] void add(Part bytes) {
-        pairs += bits_as<Pairs>(bytes);
-        odds += bits_as<Pairs>(bytes) >> 8;
-    }
-
-    [[gnu::always_inline]] void add_to(std::int32_t* totals, int excess, int multiplier) const {
-        const Pairs evens = pairs - (odds << 8);
-        for (std::size_t i = 0; i < Chunk / 2; ++i) {
-            totals[2 * i] += (evens[i] - excess) * multiplier;
-            totals[2 * i + 1] += (odds[i] - excess) * multiplier;
-        }
-    }
-
-    Pairs pairs;
-    Pairs odds;
-};
-
 inline void vote_small_row(const SmallRowJob& asked, std::int32_t* totals) {
     const SmallRowJob job = asked;
     const std::size_t view_bytes = small_view_cells * job.outputs;

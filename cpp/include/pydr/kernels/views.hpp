@@ -7,6 +7,7 @@
 #include "../limits.hpp"
 #include "encoding.hpp"
 #include "pairs.hpp"
+#include "two_classes.hpp"
 
 namespace pydr::detail {
 
@@ -36,9 +37,10 @@ using Cell = std::uint16_t;
 /// A weight for learning, in fixed point. Sums wrap, so their order does not matter.
 using Weight = std::uint32_t;
 
-/// A weight for classifying. Four of them add up within a byte.
+/// A weight for classifying.
 using Vote = std::uint8_t;
 inline constexpr int max_vote = 63;
+inline constexpr std::size_t votes_in_a_byte = 0xFF / max_vote;
 
 /// Running sums of votes, `width / 2` of each kind for a row. A pair of classes adds as one
 /// 16-bit word, which may wrap; the odd class's own sum then gives the even one's back.
@@ -97,14 +99,13 @@ struct SmallVoteJob {
     std::uint32_t* totals;
 };
 
-/// Large views of this size and two classes have their votes looked up by shuffles.
-inline constexpr std::size_t shuffled_view_size = 8;
-
+/// For two classes and views of `shuffled_view_size`. It may read a whole last `byte_run` of rows.
 struct ShuffledVoteJob {
     /// Of the first view. The others follow it.
     ViewJob view;
     std::size_t views;
-    /// `[view][cell]`: the second class's vote less the first's. One of the two is always 0.
+    /// Each view's cells as PackedLevels lays them out: the second class's vote less the first's.
+    /// One of the two is always 0.
     const std::int8_t* differences;
     /// Receives `[row * width + class]`.
     std::int32_t* totals;

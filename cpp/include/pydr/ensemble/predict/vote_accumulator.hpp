@@ -26,13 +26,9 @@ public:
           zero_source_(static_cast<std::uint32_t>(sources)),
           stride_(round_up(capacity, group_rows) | group_rows), values_((sources + 1) * stride_),
           half_(capacity * width_ / 2), sums_(2 * half_), totals_(capacity * width_) {
-        if (votes.classes != 2 || views.size != shuffled_view_size || capacity < byte_run ||
-            view_kernels().vote_shuffled == nullptr)
-            return;
-        differences_.resize(votes.cells());
-        const Vote* cells = votes.cell(0);
-        for (std::size_t i = 0; i < votes.cells(); ++i)
-            differences_[i] = static_cast<std::int8_t>(cells[2 * i + 1] - cells[2 * i]);
+        if (votes.classes == 2 && views.size == shuffled_view_size && capacity >= byte_run &&
+            view_kernels().vote_shuffled != nullptr)
+            pack_differences();
     }
 
     /// Where the caller puts `[source * stride() + row]` before a count.
@@ -75,6 +71,18 @@ public:
 private:
     static std::size_t width_for(const Votes& votes) {
         return padded_width(votes.classes, 16, cache_line);
+    }
+
+    void pack_differences() {
+        differences_.resize(views_.count() * PackedLevels::bytes);
+        for (std::size_t view = 0; view < views_.count(); ++view) {
+            const Vote* votes = votes_.table(view);
+            std::int8_t by_cell[PackedLevels::cells];
+            for (std::size_t cell = 0; cell < PackedLevels::cells; ++cell)
+                by_cell[cell] = static_cast<std::int8_t>(votes[2 * cell + 1] - votes[2 * cell]);
+            std::int8_t* packed = &differences_[view * PackedLevels::bytes];
+            for (const std::uint8_t cell : packed_levels.cell_at) *packed++ = by_cell[cell];
+        }
     }
 
     [[nodiscard]] ViewJob job(const Channel* channels) const {
