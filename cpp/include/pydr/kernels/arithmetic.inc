@@ -64,9 +64,14 @@ template <class T, std::size_t Terms>
     return bits_as<Vector<T>>(bits_as<Bits>(sum) + (bits_as<Bits>(shifted) << fraction_bits));
 }
 
+/// Good to the last bits, for probabilities that users see.
+[[gnu::always_inline]] inline Doubles answer_exponential(Doubles x) {
+    return exponential<double, 13>(x, -700);
+}
+
 inline void exponentials(double* numbers, std::size_t count) {
     for (std::size_t i = 0; i < count; i += lanes<double>)
-        store(numbers + i, exponential<double, 13>(load<Doubles>(numbers + i), -700));
+        store(numbers + i, answer_exponential(load<Doubles>(numbers + i)));
 }
 
 inline constexpr ArithmeticKernels arithmetic_kernels = {add_product, exponentials};

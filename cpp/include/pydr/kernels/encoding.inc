@@ -30,7 +30,10 @@ template <std::size_t... Lane>
 template <std::size_t Entries, class Index>
 [[gnu::always_inline]] inline Floats pick(const float* table, Index index) {
 #ifdef __x86_64__
-    if constexpr (sizeof(Index) == 64 && Entries <= 32) {
+    if constexpr (sizeof(Index) == 64 && Entries == 8) {
+        const __m512 entries = _mm512_maskz_broadcast_f32x8(0xFFFF, load<__m256>(table));
+        return bits_as<Floats>(_mm512_maskz_permutexvar_ps(0xFFFF, bits_as<__m512i>(index), entries));
+    } else if constexpr (sizeof(Index) == 64 && Entries <= 32) {
         return bits_as<Floats>(_mm512_permutex2var_ps(bits_as<__m512>(load<Index>(table)),
                                                       bits_as<__m512i>(index),
                                                       bits_as<__m512>(load<Index>(table + 16))));
@@ -79,17 +82,51 @@ inline void find_bins(const BinSearch& asked, const double* numbers, std::size_t
     return ((bits & 0x7FFFFFFF) ^ negative) - negative;
 }
 
+/// A source's rising line of straight pieces.
 template <std::size_t Pieces>
-[[gnu::always_inline]] inline Values curve_value(Floats number, const Source& source) {
-    Values value = Values{} + source.lowest;
+class Curve {
+public:
+    [[gnu::always_inline]] explicit Curve(const Source& source) : source_(source) {
+        if constexpr (searches) {
+            using Eight = Vector<float, Pieces>;
+            const auto start = load<Eight>(source.knots);
+            const auto slope = load<Eight>(source.slopes);
+            const auto rises = __builtin_convertvector(
+                (load<Eight>(source.knots + 1) - start) * slope, Vector<Value, Pieces>);
+            Value base = source.lowest;
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < Pieces; ++i) {
-        const Floats start = source.knots[i] - Floats{};
-        const Floats within = smaller(larger(number, start), source.knots[i + 1] - Floats{});
-        value += __builtin_convertvector((within - start) * source.slopes[i], Values);
+            for (std::size_t i = 0; i < Pieces; base += rises[i++]) bases_[i] = bits_as<float>(base);
+        }
     }
-    return value;
-}
+
+    [[gnu::always_inline]] Values operator()(Floats number) const {
+        const float* knots = source_.knots;
+        if constexpr (searches) {
+            const Floats within = smaller(larger(number, knots[0] - Floats{}), knots[Pieces] - Floats{});
+            Values piece = (within > knots[4]) & 4;
+            piece += (within > pick<Pieces>(knots, piece + 2)) & 2;
+            piece -= within > pick<Pieces>(knots + 1, piece);
+            const Floats rise = (within - pick<Pieces>(knots, piece)) * pick<Pieces>(source_.slopes, piece);
+            return bits_as<Values>(pick<Pieces>(bases_, piece)) + __builtin_convertvector(rise, Values);
+        }
+        Values value = Values{} + source_.lowest;
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < Pieces; ++i) {
+            const Floats start = knots[i] - Floats{};
+            const Floats within = smaller(larger(number, start), knots[i + 1] - Floats{});
+            value += __builtin_convertvector((within - start) * source_.slopes[i], Values);
+        }
+        return value;
+    }
+
+private:
+    /// Where one shuffle reads eight floats, finding a number's piece beats adding up all pieces.
+    static constexpr bool searches = Pieces == 8 && lanes<float> >= 8;
+
+    const Source& source_;
+    /// The bits of the value at which each piece starts.
+    float bases_[Source::max_pieces] = {};
+};
 
 template <class V>
 [[gnu::always_inline]] inline Vector<std::int8_t, lanes<Value>> saturated_bytes(V value) {
@@ -128,6 +165,7 @@ template <Source::Form Form, std::size_t Pieces = 0, class T>
 void write_source(const ScaleJob job, const Source& source, T* __restrict line) {
     const double* numbers = job.numbers + source.feature * job.stride;
     const Bin* bins = job.bins + source.feature * job.stride;
+    const Curve<Pieces> curve(source);
     for (std::size_t row = 0; row < job.rows; row += lanes<Value>) {
         Values value = {};
         if constexpr (Form == Source::Form::table) {
@@ -140,7 +178,7 @@ void write_source(const ScaleJob job, const Source& source, T* __restrict line) 
             if constexpr (Form == Source::Form::rank)
                 value = load<Values>(bins + row) * source.step + source.lowest;
             if constexpr (Form == Source::Form::raw) value = raw_value(number);
-            if constexpr (Form == Source::Form::curve) value = curve_value<Pieces>(number, source);
+            if constexpr (Form == Source::Form::curve) value = curve(number);
             value = is_missing(number) ? Values{} + source.missing : value;
         }
         write_line(line + row, job.line_stride, value);

@@ -46,6 +46,7 @@ void vote(const ViewJob& job, VoteTable table, PairSums sums) {
         if (sums.width < Chunk) return vote<Chunk / 2>(job, table, sums);
     }
     if (job.size <= 8) return vote_with<8, Chunk>(job, table, sums);
+    if (job.size <= 10) return vote_with<10, Chunk>(job, table, sums);
     if (job.size <= 12) return vote_with<12, Chunk>(job, table, sums);
     vote_with<16, Chunk>(job, table, sums);
 }

@@ -8,7 +8,7 @@
 
 #include "../../data/table.hpp"
 #include "../../detail/buffer.hpp"
-#include "../../detail/tile.hpp"
+#include "../../kernels/reading.hpp"
 #include "features.hpp"
 
 namespace pydr::detail {
@@ -127,25 +127,35 @@ private:
 
     void read_rows(const Matrix& matrix, RowSpan rows, const ReadPlan& plan) {
         if (plan.numbers.empty()) return;
+        constexpr std::size_t rows_ahead = 2 * tile_rows;
+        for (std::size_t first = 0; first < rows.count; first += tile_rows) {
+            const char* starts[tile_rows];
+            for (std::size_t lane = 0; lane < tile_rows; ++lane) {
+                starts[lane] = matrix.address(rows[std::min(first + lane, rows.count - 1)], 0);
+                if (first + rows_ahead + lane >= rows.count) continue;
+                prefetch_row(matrix, rows[first + rows_ahead + lane], plan.columns.front(),
+                             plan.columns.back());
+            }
+            read_tile({starts, matrix.features(), plan.columns.data(), plan.numbers.data(),
+                       plan.numbers.size(), numbers_.data() + first, stride_}, matrix);
+        }
+    }
+
+    static void read_tile(const TileJob& job, const Matrix& matrix) {
         matrix.visit([&](auto zero) {
             using T = decltype(zero);
             const std::ptrdiff_t step = matrix.feature_stride();
-            for (std::size_t first = 0; first < rows.count; first += tile_rows) {
-                const char* starts[tile_rows];
-                for (std::size_t lane = 0; lane < tile_rows; ++lane) {
-                    starts[lane] = matrix.address(rows[std::min(first + lane, rows.count - 1)], 0);
-                    if (first + 2 * tile_rows + lane >= rows.count) continue;
-                    prefetch_row(matrix, rows[first + 2 * tile_rows + lane], plan.columns.front(),
-                                 plan.columns.back());
-                }
-                for (std::size_t i = 0; i < plan.numbers.size(); ++i) {
-                    const std::ptrdiff_t offset = plan.columns[i] * step;
-                    double tile[tile_rows];
+            if (step == sizeof(T) && job.width >= tile_rows) {
+                if constexpr (std::is_same_v<T, float>) return reading_kernels().read_float_tile(job);
+                if constexpr (std::is_same_v<T, double>) return reading_kernels().read_double_tile(job);
+            }
+            for (std::size_t i = 0; i < job.count; ++i) {
+                const std::ptrdiff_t offset = job.columns[i] * step;
+                double tile[tile_rows];
 #pragma GCC unroll 8
-                    for (std::size_t lane = 0; lane < tile_rows; ++lane)
-                        tile[lane] = static_cast<double>(read_unaligned<T>(starts[lane] + offset));
-                    std::copy_n(tile, tile_rows, numbers(plan.numbers[i]) + first);
-                }
+                for (std::size_t lane = 0; lane < tile_rows; ++lane)
+                    tile[lane] = static_cast<double>(read_unaligned<T>(job.rows[lane] + offset));
+                std::copy_n(tile, tile_rows, job.numbers + job.lines[i] * job.stride);
             }
         });
     }
@@ -186,6 +196,12 @@ private:
             const char* start = values.address(rows.list != nullptr ? 0 : rows.first, 0);
             const std::ptrdiff_t step = values.row_stride();
             if (rows.list == nullptr && step == sizeof(T)) {
+                // The processor follows a few streams by itself, but not one for each column.
+                const std::size_t next_end = std::min(2 * rows.count, values.rows() - rows.first);
+                for (std::size_t i = rows.count; i < next_end; i += cache_line / sizeof(T))
+                    __builtin_prefetch(start + i * sizeof(T), 0, 2);
+                if constexpr (std::is_same_v<T, float>)
+                    return reading_kernels().widen(start, rows.count, line);
                 for (std::size_t i = 0; i < rows.count; ++i)
                     line[i] = static_cast<double>(read_unaligned<T>(start + i * sizeof(T)));
                 return;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "../../kernels/row.hpp"
+#include "../../learn/probabilities.hpp"
 #include "scorer.hpp"
 
 namespace pydr::detail {
@@ -62,13 +63,7 @@ public:
         *found = std::max_element(logits(), logits() + model_->classes()) - logits();
     }
 
-    void write_scores(double* scores) {
-        const std::size_t classes = model_->classes();
-        double mean = 0;
-        for (std::size_t c = 0; c < classes; ++c) mean += logits()[c];
-        mean /= static_cast<double>(classes);
-        for (std::size_t c = 0; c < classes; ++c) scores[c] = logits()[c] - mean;
-    }
+    void write_scores(double* scores) { centre_logits(logits(), model_->classes(), scores); }
 
     void write_probabilities(double* shares) {
         detail::write_probabilities(logits(), 1, model_->classes(), shares);

@@ -4,14 +4,21 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <vector>
 
-#include "../../learn/probabilities.hpp"
+#include "../../kernels/answers.hpp"
 #include "predictor.hpp"
 #include "vote_accumulator.hpp"
 
 namespace pydr::detail {
+
+/// Writes each logit less the mean of all.
+inline void centre_logits(const double* logits, std::size_t classes, double* scores) {
+    const double mean = std::accumulate(logits, logits + classes, 0.0) / static_cast<double>(classes);
+    for (std::size_t c = 0; c < classes; ++c) scores[c] = logits[c] - mean;
+}
 
 /// Each thread needs its own. Once it is made, it allocates nothing for single rows.
 class Scorer {
@@ -32,7 +39,7 @@ public:
     Scorer(const Predictor& model, std::size_t capacity)
         : model_(model), run_(std::min(capacity, run_rows(model))), features_(model.encoder, run_),
           fitted_(model.fitted, capacity, run_), updates_(model.updates, capacity, run_),
-          logits_(logit_room(std::min(capacity, answer_rows(model)) * model.classes())) {
+          scratch_(AnswerJob::scratch_for(model.classes())) {
         if (model.views_vote)
             votes_.emplace(model.views, model.sources.size(), model.votes, capacity);
     }
@@ -53,62 +60,25 @@ public:
     }
 
     /// Writes `[row * classes + class]` for `count` of the rows last scored, in label order.
-    void write_logits(std::size_t first, std::size_t count, double* logits) const {
-        const std::size_t classes = model_.classes();
-        const auto add = [&](double factor, std::size_t outputs, const auto* sums,
-                             std::size_t width) {
-            factor *= model_.inverse_temperature;
-            for (std::size_t c = 0; c < classes; ++c) {
-                const auto [output, share] = output_of(model_.slots[c], outputs);
-                const double scale = share * factor;
-                for (std::size_t row = 0; share != 0 && row < count; ++row)
-                    logits[row * classes + c] += sums[row * width + output] * scale;
-            }
-        };
-        for (std::size_t c = 0; c < classes; ++c) {
-            const double bias = model_.biases[model_.slots[c]];
-            for (std::size_t row = 0; row < count; ++row) logits[row * classes + c] = bias;
-        }
-        if (votes_)
-            add(model_.votes.logit_per_vote(), classes + 1, votes_->totals(first), votes_->width());
-        add(model_.fitted_share, model_.fitted.outputs, fitted_.sums(first), model_.fitted.width());
-        add(1, model_.updates.outputs, updates_.sums(first), model_.updates.width());
+    /// `first` is a multiple of `answer_lanes`.
+    void write_logits(std::size_t first, std::size_t count, double* logits) {
+        answer_kernels().write_logits(answer_job(first, count), logits);
     }
 
     /// Each row's class is the first of those with the largest logit.
     void write_classes(std::size_t* found) {
-        const std::size_t classes = model_.classes();
-        for_each_answer([&](std::size_t first, std::size_t count, const double* logits) {
-            for (std::size_t row = first; row < first + count; ++row, logits += classes) {
-                std::size_t best = 0;
-                double top = logits[0];
-                for (std::size_t c = 1; c < classes; ++c) {
-                    best = logits[c] > top ? c : best;
-                    top = std::max(top, logits[c]);
-                }
-                found[row] = best;
-            }
-        });
+        answer_kernels().write_classes(answer_job(0, rows_), found);
     }
 
-    /// Each logit less the mean of its row's.
     void write_scores(double* scores) {
         const std::size_t classes = model_.classes();
-        for_each_answer([&](std::size_t, std::size_t count, const double* logits) {
-            for (std::size_t row = 0; row < count; ++row, logits += classes) {
-                double mean = 0;
-                for (std::size_t c = 0; c < classes; ++c) mean += logits[c];
-                mean /= static_cast<double>(classes);
-                for (std::size_t c = 0; c < classes; ++c) *scores++ = logits[c] - mean;
-            }
-        });
+        write_logits(0, rows_, scores);
+        for (std::size_t row = 0; row < rows_; ++row)
+            centre_logits(scores + row * classes, classes, scores + row * classes);
     }
 
     void write_probabilities(double* shares) {
-        const std::size_t classes = model_.classes();
-        for_each_answer([&](std::size_t first, std::size_t count, double* logits) {
-            detail::write_probabilities(logits, count, classes, shares + first * classes);
-        });
+        answer_kernels().write_probabilities(answer_job(0, rows_), shares);
     }
 
     /// The output of some terms that speaks for a slot, and the share of it that the slot gets.
@@ -130,18 +100,19 @@ private:
         return byte_run * std::clamp<std::size_t>(64 / (features + 1), 1, 4);
     }
 
-    static std::size_t answer_rows(const Predictor& model) {
-        return divide_up(1024, model.classes());
-    }
-
-    template <class Answer>
-    void for_each_answer(const Answer& answer) {
-        const std::size_t step = answer_rows(model_);
-        for (std::size_t first = 0; first < rows_; first += step) {
-            const std::size_t count = std::min(step, rows_ - first);
-            write_logits(first, count, logits_.data());
-            answer(first, count, logits_.data());
+    AnswerJob answer_job(std::size_t first, std::size_t count) {
+        const auto part = [&](const Terms& terms, const TermAccumulator& sums, double share) {
+            return LogitPart<float>{sums.sums(first), terms.width(), terms.outputs,
+                                    share * model_.inverse_temperature};
+        };
+        LogitPart<std::int32_t> votes = {};
+        if (votes_) {
+            votes = {votes_->totals(first), votes_->width(), model_.classes(),
+                     model_.votes.logit_per_vote() * model_.inverse_temperature};
         }
+        return {count, model_.classes(), model_.slots.data(), model_.biases.data(), votes,
+                {part(model_.fitted, fitted_, model_.fitted_share), part(model_.updates, updates_, 1)},
+                scratch_.data()};
     }
 
     const Predictor& model_;
@@ -151,7 +122,7 @@ private:
     TermAccumulator fitted_;
     TermAccumulator updates_;
     std::optional<VoteAccumulator> votes_;
-    Buffer<double> logits_;
+    Buffer<double> scratch_;
 };
 
 } // namespace pydr::detail

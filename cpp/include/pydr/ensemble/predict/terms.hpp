@@ -89,7 +89,7 @@ public:
         : terms_(terms), width_(terms.width()),
           float_stride_(round_up(run, group_rows) | group_rows),
           byte_stride_(round_up(run, byte_run) | byte_run),
-          sums_(round_up(capacity, group_rows) * width_),
+          sums_((round_up(capacity, group_rows) + 1) * width_),
           floats_(terms.linear.sources.size() * float_stride_),
           bytes_(terms.small_views.count() == 0
                      ? 0
@@ -146,7 +146,7 @@ private:
     void add_sparse(const Table& table, std::size_t row, float* sums) const {
         terms_.sparse.for_each_input(table, row, [&](std::size_t, std::size_t place, float input) {
             const float* weights = &terms_.sparse.weights[place * width_];
-            for (std::size_t i = 0; i < width_; ++i) sums[i] += input * weights[i];
+            for (std::size_t i = 0; i < width_; ++i) sums[i] += plain::product(input, weights[i]);
         });
     }
 
@@ -164,8 +164,7 @@ private:
             const std::uint32_t* totals = totals_.data() + output * byte_stride_;
             for (std::size_t row = 0; row < rows; ++row)
                 sums[row * width_ + output] +=
-                    static_cast<float>(static_cast<std::int32_t>(totals[row] - blank)) *
-                    logit_per_vote;
+plain::product(static_cast<float>(static_cast<std::int32_t>(totals[row] - blank)), logit_per_vote);
         }
     }
 
@@ -173,6 +172,7 @@ private:
     std::size_t width_;
     std::size_t float_stride_;
     std::size_t byte_stride_;
+    /// With a spare row, since a vector may read past a narrow one.
     Buffer<float> sums_;
     Buffer<float> floats_;
     Buffer<std::int8_t> bytes_;

@@ -25,7 +25,7 @@ public:
         : views_(views), votes_(votes), width_(width_for(votes)),
           zero_source_(static_cast<std::uint32_t>(sources)),
           stride_(round_up(capacity, group_rows) | group_rows), values_((sources + 1) * stride_),
-          half_(capacity * width_ / 2), sums_(2 * half_), totals_(capacity * width_) {
+          half_(capacity * width_ / 2), sums_(2 * half_), totals_(round_up(capacity, group_rows) * width_) {
         if (votes.classes == 2 && views.size == shuffled_view_size && capacity >= byte_run &&
             view_kernels().vote_shuffled != nullptr)
             pack_differences();
