@@ -18,12 +18,11 @@ public:
     [[gnu::always_inline]] void normalise() {
         Doubles top = of_slot(0);
         for (std::size_t slot = 1; slot < classes_; ++slot) top = larger(top, of_slot(slot));
+        for (std::size_t slot = 0; slot < classes_; ++slot)
+            store(logits_ + slot * size, of_slot(slot) - top);
+        exponentials(logits_, classes_ * size);
         Doubles total = {};
-        for (std::size_t c = 0; c < classes_; ++c) {
-            const Doubles odds = answer_exponential(of_class(c) - top);
-            store(logits_ + slots_[c] * size, odds);
-            total += odds;
-        }
+        for (std::size_t c = 0; c < classes_; ++c) total += of_class(c);
         const Doubles inverse = 1 / total;
         for (std::size_t slot = 0; slot < classes_; ++slot)
             store(logits_ + slot * size, of_slot(slot) * inverse);

@@ -42,36 +42,65 @@ inline void add_product(const ProductJob& job) {
     add_product_columns<Vector<float, 4>, 4, 1>(job, j);
 }
 
-/// e^x as 2^n e^r, with r within half of log 2, by `Terms` terms of its series. x is at most 0.
-template <class T, std::size_t Terms>
-[[gnu::always_inline]] inline Vector<T> exponential(Vector<T> x, T least) {
+/// Replaces each x, which is at most 0, by e^x: 2^n e^r, with r within half of log 2, by `Terms`
+/// terms of its series. Several vectors take each step together, since a step waits for the last.
+template <class T, std::size_t Terms, std::size_t Count>
+[[gnu::always_inline]] inline void exponentiate(Vector<T> (&numbers)[Count], T least) {
     using Bits = Vector<std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>>;
     constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
     // Adding this leaves the nearest integer in the lowest bits.
     constexpr T rounder = T{1.5} * static_cast<T>(std::uint64_t{1} << fraction_bits);
-    x = larger(x, least - Vector<T>{});
-    const Vector<T> shifted = product(x, static_cast<T>(1.4426950408889634)) + rounder;
-    const Vector<T> n = shifted - rounder;
-    const Vector<T> r =
-        x - product(n, T{0.693359375}) + product(n, static_cast<T>(2.1219444005469058e-4));
     T coefficients[Terms] = {1};
 #pragma GCC unroll 16
     for (std::size_t k = 1; k < Terms; ++k)
         coefficients[k] = coefficients[k - 1] / static_cast<T>(k);
-    Vector<T> sum = coefficients[Terms - 1] - Vector<T>{};
+    Vector<T> shifted[Count];
+    Vector<T> r[Count];
+    Vector<T> sums[Count];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Count; ++i) {
+        const Vector<T> x = larger(numbers[i], least - Vector<T>{});
+        shifted[i] = product(x, static_cast<T>(1.4426950408889634)) + rounder;
+        const Vector<T> n = shifted[i] - rounder;
+        r[i] = x - product(n, T{0.693359375}) + product(n, static_cast<T>(2.1219444005469058e-4));
+        sums[i] = coefficients[Terms - 1] - Vector<T>{};
+    }
 #pragma GCC unroll 16
-    for (std::size_t k = 2; k <= Terms; ++k) sum = product(sum, r) + coefficients[Terms - k];
-    return bits_as<Vector<T>>(bits_as<Bits>(sum) + (bits_as<Bits>(shifted) << fraction_bits));
+    for (std::size_t k = 2; k <= Terms; ++k) {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < Count; ++i)
+            sums[i] = product(sums[i], r[i]) + coefficients[Terms - k];
+    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Count; ++i)
+        numbers[i] = bits_as<Vector<T>>(bits_as<Bits>(sums[i]) + (bits_as<Bits>(shifted[i]) << fraction_bits));
 }
 
-/// Good to the last bits, for probabilities that users see.
-[[gnu::always_inline]] inline Doubles answer_exponential(Doubles x) {
-    return exponential<double, 13>(x, -700);
+template <class T, std::size_t Terms>
+[[gnu::always_inline]] inline Vector<T> exponential(Vector<T> x, T least) {
+    Vector<T> one[] = {x};
+    exponentiate<T, Terms>(one, least);
+    return one[0];
+}
+
+/// Takes `Count` vectors at a time while it can, and returns how many numbers that covers.
+template <std::size_t Count>
+std::size_t exponentiate_runs(double* numbers, std::size_t count) {
+    std::size_t done = 0;
+    for (; done + Count * lanes<double> <= count; done += Count * lanes<double>) {
+        Doubles run[Count];
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < Count; ++i) run[i] = load<Doubles>(numbers + done + i * lanes<double>);
+        exponentiate<double, 13>(run, -700.0);
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < Count; ++i) store(numbers + done + i * lanes<double>, run[i]);
+    }
+    return done;
 }
 
 inline void exponentials(double* numbers, std::size_t count) {
-    for (std::size_t i = 0; i < count; i += lanes<double>)
-        store(numbers + i, answer_exponential(load<Doubles>(numbers + i)));
+    const std::size_t done = exponentiate_runs<5>(numbers, count);
+    exponentiate_runs<1>(numbers + done, count - done);
 }
 
 inline constexpr ArithmeticKernels arithmetic_kernels = {add_product, exponentials};

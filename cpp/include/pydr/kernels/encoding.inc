@@ -53,27 +53,52 @@ template <std::size_t Entries, class Index>
     return found;
 }
 
-template <std::size_t Level = 0>
-[[gnu::always_inline]] inline Values descend(const BinSearch& search, Floats number, Values node) {
+/// A search waits for each of its steps, so this many vectors take their steps together.
+inline constexpr std::size_t searched_together = 4;
+
+template <std::size_t Level = 0, std::size_t Count>
+[[gnu::always_inline]] inline void descend(const BinSearch& search, const Floats (&numbers)[Count],
+                                           Values (&nodes)[Count]) {
     if constexpr (Level < 8) {
-        if (Level == search.depth) return node;
-        constexpr std::size_t nodes = std::size_t{1} << Level;
+        if (Level == search.depth) return;
+        constexpr std::size_t width = std::size_t{1} << Level;
         // The first levels share one table, which a single shuffle reads.
         constexpr std::size_t shared = vector_bytes == 64 ? 32 : 8;
-        const Floats edge = nodes < shared ? pick<shared>(search.tree, node)
-                                           : pick<nodes>(search.tree + nodes, node);
-        return descend<Level + 1>(search, number, node + node - (number > edge));
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < Count; ++i) {
+            const Floats edge = width < shared ? pick<shared>(search.tree, nodes[i])
+                                               : pick<width>(search.tree + width, nodes[i]);
+            nodes[i] += nodes[i] - (numbers[i] > edge);
+        }
+        descend<Level + 1>(search, numbers, nodes);
     }
-    return node;
+}
+
+template <std::size_t Count>
+[[gnu::always_inline]] inline void find_some_bins(const BinSearch& search, const double* numbers, Bin* bins) {
+    Floats narrow[Count];
+    Values nodes[Count];
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < Count; ++i) {
+        narrow[i] = load_floats(numbers + i * lanes<float>);
+        nodes[i] = Values{} + 1;
+    }
+    descend(search, narrow, nodes);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < Count; ++i) {
+        store(bins + i * lanes<float>, is_missing(narrow[i]) ? Values{} + static_cast<Value>(search.missing) : nodes[i] - (1 << search.depth));
+    }
 }
 
 inline void find_bins(const BinSearch& asked, const double* numbers, std::size_t rows, Bin* bins) {
+    constexpr std::size_t run = searched_together * lanes<float>;
     const BinSearch search = asked;
-    for (std::size_t row = 0; row < rows; row += lanes<float>) {
-        const Floats number = load_floats(numbers + row);
-        const Values bin = descend(search, number, Values{} + 1) - (1 << search.depth);
-        store(bins + row, is_missing(number) ? Values{} + static_cast<Value>(search.missing) : bin);
+    std::size_t row = 0;
+    // Without shuffles the steps are scalar, and overlap by themselves.
+    if constexpr (vector_bytes > 16) {
+        for (; row + run <= rows; row += run) find_some_bins<searched_together>(search, numbers + row, bins + row);
     }
+    for (; row < rows; row += lanes<float>) find_some_bins<1>(search, numbers + row, bins + row);
 }
 
 [[gnu::always_inline]] inline Values raw_value(Floats number) {
@@ -82,51 +107,17 @@ inline void find_bins(const BinSearch& asked, const double* numbers, std::size_t
     return ((bits & 0x7FFFFFFF) ^ negative) - negative;
 }
 
-/// A source's rising line of straight pieces.
 template <std::size_t Pieces>
-class Curve {
-public:
-    [[gnu::always_inline]] explicit Curve(const Source& source) : source_(source) {
-        if constexpr (searches) {
-            using Eight = Vector<float, Pieces>;
-            const auto start = load<Eight>(source.knots);
-            const auto slope = load<Eight>(source.slopes);
-            const auto rises = __builtin_convertvector(
-                (load<Eight>(source.knots + 1) - start) * slope, Vector<Value, Pieces>);
-            Value base = source.lowest;
+[[gnu::always_inline]] inline Values curve_value(Floats number, const Source& source) {
+    Values value = Values{} + source.lowest;
 #pragma GCC unroll 8
-            for (std::size_t i = 0; i < Pieces; base += rises[i++]) bases_[i] = bits_as<float>(base);
-        }
+    for (std::size_t i = 0; i < Pieces; ++i) {
+        const Floats start = source.knots[i] - Floats{};
+        const Floats within = smaller(larger(number, start), source.knots[i + 1] - Floats{});
+        value += __builtin_convertvector((within - start) * source.slopes[i], Values);
     }
-
-    [[gnu::always_inline]] Values operator()(Floats number) const {
-        const float* knots = source_.knots;
-        if constexpr (searches) {
-            const Floats within = smaller(larger(number, knots[0] - Floats{}), knots[Pieces] - Floats{});
-            Values piece = (within > knots[4]) & 4;
-            piece += (within > pick<Pieces>(knots, piece + 2)) & 2;
-            piece -= within > pick<Pieces>(knots + 1, piece);
-            const Floats rise = (within - pick<Pieces>(knots, piece)) * pick<Pieces>(source_.slopes, piece);
-            return bits_as<Values>(pick<Pieces>(bases_, piece)) + __builtin_convertvector(rise, Values);
-        }
-        Values value = Values{} + source_.lowest;
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < Pieces; ++i) {
-            const Floats start = knots[i] - Floats{};
-            const Floats within = smaller(larger(number, start), knots[i + 1] - Floats{});
-            value += __builtin_convertvector((within - start) * source_.slopes[i], Values);
-        }
-        return value;
-    }
-
-private:
-    /// Where one shuffle reads eight floats, finding a number's piece beats adding up all pieces.
-    static constexpr bool searches = Pieces == 8 && lanes<float> >= 8;
-
-    const Source& source_;
-    /// The bits of the value at which each piece starts.
-    float bases_[Source::max_pieces] = {};
-};
+    return value;
+}
 
 template <class V>
 [[gnu::always_inline]] inline Vector<std::int8_t, lanes<Value>> saturated_bytes(V value) {
@@ -161,12 +152,66 @@ template <class V>
     store(line + stride, ~bytes);
 }
 
+/// The value at which each of a curve's pieces starts.
+[[gnu::always_inline]] inline void find_bases(const Source& source, float (&bits)[Source::max_pieces]) {
+    Value base = source.lowest;
+    Vector<Value, Source::max_pieces> bases;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < Source::max_pieces; ++i) {
+        bases[i] = base;
+        base += static_cast<Value>((source.knots[i + 1] - source.knots[i]) * source.slopes[i]);
+    }
+    std::memcpy(bits, &bases, sizeof bases);
+}
+
+/// Finds each number's piece, where `curve_value` adds up all of them. It needs a shuffle of eight
+/// floats, and returns how many rows it wrote.
+template <class T>
+[[gnu::always_inline]] inline std::size_t write_by_piece(const ScaleJob& job, const Source& source,
+                                                         const double* numbers, T* line) {
+    constexpr std::size_t pieces = Source::max_pieces;
+    constexpr std::size_t run = searched_together * lanes<float>;
+    if (job.rows < run) return 0;
+    const float* knots = source.knots;
+    float bases[pieces];
+    find_bases(source, bases);
+    std::size_t row = 0;
+    for (; row + run <= job.rows; row += run) {
+        Floats narrow[searched_together];
+        Values piece[searched_together];
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < searched_together; ++i) {
+            narrow[i] = load_floats(numbers + row + i * lanes<float>, source.centre, source.unit);
+            piece[i] = (narrow[i] > knots[pieces / 2]) & Value{pieces / 2};
+        }
+#pragma GCC unroll 2
+        for (Value step = pieces / 4; step > 0; step /= 2) {
+#pragma GCC unroll 4
+            for (std::size_t i = 0; i < searched_together; ++i) {
+                const Values next = piece[i] + step;
+                piece[i] = narrow[i] > pick<pieces>(knots, next) ? next : piece[i];
+            }
+        }
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < searched_together; ++i) {
+            const Floats within = smaller(larger(narrow[i], knots[0] - Floats{}), knots[pieces] - Floats{});
+            const Floats rise = (within - pick<pieces>(knots, piece[i])) * pick<pieces>(source.slopes, piece[i]);
+            const Values value = bits_as<Values>(pick<pieces>(bases, piece[i])) + __builtin_convertvector(rise, Values);
+            write_line(line + row + i * lanes<float>, job.line_stride,
+                       is_missing(narrow[i]) ? Values{} + source.missing : value);
+        }
+    }
+    return row;
+}
+
 template <Source::Form Form, std::size_t Pieces = 0, class T>
 void write_source(const ScaleJob job, const Source& source, T* __restrict line) {
     const double* numbers = job.numbers + source.feature * job.stride;
     const Bin* bins = job.bins + source.feature * job.stride;
-    const Curve<Pieces> curve(source);
-    for (std::size_t row = 0; row < job.rows; row += lanes<Value>) {
+    std::size_t row = 0;
+    if constexpr (Pieces == Source::max_pieces && lanes<float> >= Pieces)
+        row = write_by_piece(job, source, numbers, line);
+    for (; row < job.rows; row += lanes<Value>) {
         Values value = {};
         if constexpr (Form == Source::Form::table) {
             for (std::size_t lane = 0; lane < lanes<Value>; ++lane) {
@@ -178,7 +223,7 @@ void write_source(const ScaleJob job, const Source& source, T* __restrict line) 
             if constexpr (Form == Source::Form::rank)
                 value = load<Values>(bins + row) * source.step + source.lowest;
             if constexpr (Form == Source::Form::raw) value = raw_value(number);
-            if constexpr (Form == Source::Form::curve) value = curve(number);
+            if constexpr (Form == Source::Form::curve) value = curve_value<Pieces>(number, source);
             value = is_missing(number) ? Values{} + source.missing : value;
         }
         write_line(line + row, job.line_stride, value);
