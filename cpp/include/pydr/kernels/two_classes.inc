@@ -9,7 +9,7 @@ inline constexpr std::size_t quarters = sizeof(Value);
                                               std::size_t row,
                                               Bytes (&ranked)[shuffled_view_size - 1]) {
     using Words = Vector<std::uint32_t>;
-    Words packed[shuffled_view_size - 1] = {};
+    Words sorted[quarters][shuffled_view_size - 1];
 #pragma GCC unroll 1
     for (std::size_t quarter = 0; quarter < quarters; ++quarter, row += lanes<Value>) {
         Values wires[shuffled_view_size];
@@ -21,11 +21,15 @@ inline constexpr std::size_t quarters = sizeof(Value);
         }
         sort_wires(wires);
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i + 1 < shuffled_view_size; ++i)
-            packed[i] = packed[i] << 8 | bits_as<Words>(wires[i] & channel_bits);
+        for (std::size_t i = 0; i + 1 < shuffled_view_size; ++i) sorted[quarter][i] = bits_as<Words>(wires[i]);
     }
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i + 1 < shuffled_view_size; ++i) ranked[i] = bits_as<Bytes>(packed[i]);
+    for (std::size_t i = 0; i + 1 < shuffled_view_size; ++i) {
+        using Halves = Vector<std::uint16_t>;
+        const Words odds = sorted[0][i] << 16 | (sorted[2][i] & 0xFFFF);
+        const Words evens = sorted[1][i] << 16 | (sorted[3][i] & 0xFFFF);
+        ranked[i] = bits_as<Bytes>(bits_as<Halves>(odds) << 8 | (bits_as<Halves>(evens) & 0xFF)) & channel_bits;
+    }
 }
 
 /// The entries of a level's cells, by the halves of their masks.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../detail/buffer.hpp"
 #include "../limits.hpp"
 #include "encoding.hpp"
 #include "pairs.hpp"
@@ -42,12 +43,14 @@ using Vote = std::uint8_t;
 inline constexpr int max_vote = 63;
 inline constexpr std::size_t votes_in_a_byte = 0xFF / max_vote;
 
+inline constexpr std::size_t least_pair_width = 8;
+
 /// Running sums of votes, `width / 2` of each kind for a row. A pair of classes adds as one
 /// 16-bit word, which may wrap; the odd class's own sum then gives the even one's back.
 struct PairSums {
     std::uint16_t* pairs;
     std::uint16_t* odds;
-    /// 16, 32, or a multiple of 64. A cell's votes may be read this far.
+    /// 8, 16, 32, or a multiple of 64. A cell's votes may be read this far.
     std::size_t width;
 };
 

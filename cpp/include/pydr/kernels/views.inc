@@ -6,5 +6,5 @@
 #include "two_classes.inc"
 #include "voting.inc"
 
-inline constexpr ViewKernels view_kernels = {find_cells, vote<>, add_cells, vote_small,
+inline constexpr ViewKernels view_kernels = {find_cells, vote<>, add_cells<>, vote_small,
                                              shuffles_bytes ? vote_shuffled : nullptr};

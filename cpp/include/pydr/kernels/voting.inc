@@ -2,7 +2,8 @@
 
 template <std::size_t Wires, std::size_t Chunk>
 void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
-    using Votes = Vector<Vote, Chunk>;
+    // Votes never carry, so a word adds eight of them, and words load faster than vectors.
+    using Votes = std::conditional_t<Chunk == sizeof(std::uint64_t), std::uint64_t, Vector<Vote, Chunk>>;
     using Pairs = Vector<std::uint16_t, Chunk / 2>;
     constexpr std::size_t levels = Wires - 1;
     const std::size_t width = Chunk < vector_bytes ? Chunk : sums.width;
@@ -13,7 +14,7 @@ void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
         for (std::size_t row = 0; row < count; ++row) {
             for (std::size_t line = 0; line < table.lines_ahead && table.next < table.next_end;
                  ++line) {
-                __builtin_prefetch(std::exchange(table.next, table.next + 64), 0, 2);
+                __builtin_prefetch(std::exchange(table.next, table.next + cache_line), 0, 2);
             }
             std::size_t cells[levels];
 #pragma GCC unroll 16
@@ -24,10 +25,10 @@ void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
                 auto pairs = load<Pairs>(sums.pairs + place);
                 auto odds = load<Pairs>(sums.odds + place);
 #pragma GCC unroll 4
-                for (std::size_t start = 0; start < levels; start += 4) {
+                for (std::size_t start = 0; start < levels; start += votes_in_a_byte) {
                     auto four = load<Votes>(weights + cells[start]);
 #pragma GCC unroll 4
-                    for (std::size_t level = start + 1; level < start + 4; ++level) {
+                    for (std::size_t level = start + 1; level < start + votes_in_a_byte; ++level) {
                         if (level < levels) four += load<Votes>(weights + cells[level]);
                     }
                     pairs += bits_as<Pairs>(four);
@@ -42,7 +43,7 @@ void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
 
 template <std::size_t Chunk = vector_bytes>
 void vote(const ViewJob& job, VoteTable table, PairSums sums) {
-    if constexpr (Chunk > 16) {
+    if constexpr (Chunk > least_pair_width) {
         if (sums.width < Chunk) return vote<Chunk / 2>(job, table, sums);
     }
     if (job.size <= 8) return vote_with<8, Chunk>(job, table, sums);
@@ -51,8 +52,10 @@ void vote(const ViewJob& job, VoteTable table, PairSums sums) {
     vote_with<16, Chunk>(job, table, sums);
 }
 
-inline void add_cells(const Vote* const* cells, std::size_t count, PairSums sums) {
-    using Pairs = Vector<std::uint16_t, 8>;
+template <std::size_t Chunk = 2 * least_pair_width>
+void add_cells(const Vote* const* cells, std::size_t count, PairSums sums) {
+    if (sums.width < Chunk) return add_cells<least_pair_width>(cells, count, sums);
+    using Pairs = Vector<std::uint16_t, Chunk / 2>;
     for (std::size_t column = 0; column < sums.width; column += sizeof(Pairs)) {
         auto pairs = load<Pairs>(sums.pairs + column / 2);
         auto odds = load<Pairs>(sums.odds + column / 2);

@@ -70,7 +70,7 @@ public:
 
 private:
     static std::size_t width_for(const Votes& votes) {
-        return padded_width(votes.classes, 16, cache_line);
+        return padded_width(votes.classes, least_pair_width, cache_line);
     }
 
     void pack_differences() {
