@@ -22,12 +22,13 @@ inline constexpr ChannelPair channel_pairs[5][3] = {
     {{0, 5}, {1, 4}, {2, 3}}, {{1, 5}, {0, 2}, {3, 4}}, {{2, 5}, {1, 3}, {0, 4}},
     {{3, 5}, {2, 4}, {0, 1}}, {{4, 5}, {0, 3}, {1, 2}},
 };
+inline constexpr std::size_t last_round = 4;
 
 /// The mask of a channel and all that rank above it. `outcomes` has a round's bit if the earlier
 /// channel of the pair was larger; of equal ones, the later ranks higher.
 constexpr std::size_t set_of(std::size_t channel, std::size_t outcomes) {
     std::size_t set = std::size_t{1} << channel;
-    for (std::size_t round = 0; round < 5; ++round) {
+    for (std::size_t round = 0; round <= last_round; ++round) {
         const bool earlier_wins = (outcomes >> round & 1) != 0;
         for (const ChannelPair pair : channel_pairs[round]) {
             if (pair.later == channel && earlier_wins) set |= std::size_t{1} << pair.earlier;
@@ -38,7 +39,3 @@ constexpr std::size_t set_of(std::size_t channel, std::size_t outcomes) {
 }
 
 } // namespace pydr::detail
-
-#include "target.hpp"
-#define PYDR_KERNEL_SOURCE "pairs.inc"
-#include "each_target.inc"

@@ -1,7 +1,7 @@
 // Classifies two classes by large views of eight channels, with one row in each byte of a vector.
 
 /// A vector of bytes has four times the rows of a vector of values. Quarter q's rows lie in byte
-/// 3 - q of each word.
+/// q of each word.
 inline constexpr std::size_t quarters = sizeof(Value);
 
 /// Finds each row's channels by rank, but for the last.
@@ -26,8 +26,8 @@ inline constexpr std::size_t quarters = sizeof(Value);
 #pragma GCC unroll 8
     for (std::size_t i = 0; i + 1 < shuffled_view_size; ++i) {
         using Halves = Vector<std::uint16_t>;
-        const Words odds = sorted[0][i] << 16 | (sorted[2][i] & 0xFFFF);
-        const Words evens = sorted[1][i] << 16 | (sorted[3][i] & 0xFFFF);
+        const Words odds = sorted[3][i] << 16 | (sorted[1][i] & 0xFFFF);
+        const Words evens = sorted[2][i] << 16 | (sorted[0][i] & 0xFFFF);
         ranked[i] = bits_as<Bytes>(bits_as<Halves>(odds) << 8 | (bits_as<Halves>(evens) & 0xFF)) & channel_bits;
     }
 }
@@ -88,15 +88,8 @@ inline void vote_shuffled(const ShuffledVoteJob& asked) {
                 rank_bytes(job.view, job.view.channels + view * shuffled_view_size, row, ranked);
                 add_ranked(job.differences + view * PackedLevels::bytes, ranked, sums);
             }
-#pragma GCC unroll 2
-            for (std::size_t c = 0; c < 2; ++c) {
-                const auto evens = bits_as<Words>(sums[c].evens());
-                const auto odds = bits_as<Words>(sums[c].odds);
-                totals[c][0] += odds >> 16;
-                totals[c][1] += evens >> 16;
-                totals[c][2] += odds & 0xFFFF;
-                totals[c][3] += evens & 0xFFFF;
-            }
+            sums[0].add_by_place(totals[0], 1);
+            sums[1].add_by_place(totals[1], 1);
         }
         for (std::size_t i = 0; i < vector_bytes && row + i < job.view.rows; ++i) {
             for (std::size_t c = 0; c < 2; ++c) {

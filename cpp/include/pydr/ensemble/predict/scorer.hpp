@@ -94,10 +94,12 @@ public:
     [[nodiscard]] VoteAccumulator& votes() { return *votes_; }
 
 private:
-    /// As many as keep their features in the first cache.
+    /// Enough to spread the cost of each step's start, and few enough to keep their features cached.
     static std::size_t run_rows(const Predictor& model) {
-        const std::size_t features = model.plan.numbers.size() + model.plan.binned.size();
-        return byte_run * std::clamp<std::size_t>(64 / (features + 1), 1, 4);
+        constexpr std::size_t few_lines = 16;
+        constexpr std::size_t many_lines = 256;
+        const std::size_t lines = model.plan.numbers.size() + model.plan.binned.size();
+        return byte_run * (lines < few_lines ? 4 : lines < many_lines ? 2 : 1);
     }
 
     AnswerJob answer_job(std::size_t first, std::size_t count) {
