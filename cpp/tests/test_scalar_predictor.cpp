@@ -93,6 +93,7 @@ TEST(large_views_of_every_size_equal_the_scalar_predictor) {
     // These sums pass 16 bits.
     add(2, 1100, 4);
     add(5, 141, 12);
+    add(2, 330, pydr::detail::shuffled_view_size);
     check_against_c(models, rows, "-O0");
 }
 

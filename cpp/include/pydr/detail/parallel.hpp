@@ -46,8 +46,9 @@ inline std::size_t threads_for(std::size_t steps, const Execution& execution) {
     return std::max<std::size_t>(1, std::min(execution.threads, steps / steps_per_thread));
 }
 
-/// After an idle spell, Linux may queue a new thread behind its creator for milliseconds while other
-/// CPUs stand empty. Barring the creator's CPU for an instant moves it, and leaves it free to return.
+/// After an idle spell, Linux may queue a new thread behind its creator for milliseconds while
+/// other CPUs stand empty. Barring the creator's CPU for an instant moves it, and leaves it free to
+/// return.
 inline void move_to_another_cpu([[maybe_unused]] std::thread& thread) {
 #if defined(__linux__) && !defined(__ANDROID__)
     cpu_set_t allowed;

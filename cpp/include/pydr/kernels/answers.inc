@@ -53,7 +53,8 @@ public:
             best = logit > top ? Places{} + static_cast<std::int64_t>(c) : best;
             top = larger(top, logit);
         }
-        for (std::size_t i = 0; i < rows_; ++i) output[row_ + i] = static_cast<std::size_t>(best[i]);
+        for (std::size_t i = 0; i < rows_; ++i)
+            output[row_ + i] = static_cast<std::size_t>(best[i]);
     }
 
 private:
@@ -115,4 +116,5 @@ inline void answer_classes(const AnswerJob& job, std::size_t* classes) {
         LogitLanes(job, row).write_classes(classes);
 }
 
-inline constexpr AnswerKernels answer_kernels = {answer_logits, answer_probabilities, answer_classes};
+inline constexpr AnswerKernels answer_kernels = {answer_logits, answer_probabilities,
+                                                 answer_classes};

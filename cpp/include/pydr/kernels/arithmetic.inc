@@ -73,7 +73,8 @@ template <class T, std::size_t Terms, std::size_t Count>
     }
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < Count; ++i)
-        numbers[i] = bits_as<Vector<T>>(bits_as<Bits>(sums[i]) + (bits_as<Bits>(shifted[i]) << fraction_bits));
+        numbers[i] = bits_as<Vector<T>>(bits_as<Bits>(sums[i]) +
+                                        (bits_as<Bits>(shifted[i]) << fraction_bits));
 }
 
 template <class T, std::size_t Terms>
@@ -90,7 +91,8 @@ std::size_t exponentiate_runs(double* numbers, std::size_t count) {
     for (; done + Count * lanes<double> <= count; done += Count * lanes<double>) {
         Doubles run[Count];
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < Count; ++i) run[i] = load<Doubles>(numbers + done + i * lanes<double>);
+        for (std::size_t i = 0; i < Count; ++i)
+            run[i] = load<Doubles>(numbers + done + i * lanes<double>);
         exponentiate<double, 13>(run, -700.0);
 #pragma GCC unroll 8
         for (std::size_t i = 0; i < Count; ++i) store(numbers + done + i * lanes<double>, run[i]);

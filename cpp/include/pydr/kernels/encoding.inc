@@ -32,7 +32,8 @@ template <std::size_t Entries, class Index>
 #ifdef __x86_64__
     if constexpr (sizeof(Index) == 64 && Entries == 8) {
         const __m512 entries = _mm512_maskz_broadcast_f32x8(0xFFFF, load<__m256>(table));
-        return bits_as<Floats>(_mm512_maskz_permutexvar_ps(0xFFFF, bits_as<__m512i>(index), entries));
+        return bits_as<Floats>(
+            _mm512_maskz_permutexvar_ps(0xFFFF, bits_as<__m512i>(index), entries));
     } else if constexpr (sizeof(Index) == 64 && Entries <= 32) {
         return bits_as<Floats>(_mm512_permutex2var_ps(bits_as<__m512>(load<Index>(table)),
                                                       bits_as<__m512i>(index),
@@ -75,7 +76,8 @@ template <std::size_t Level = 0, std::size_t Count>
 }
 
 template <std::size_t Count>
-[[gnu::always_inline]] inline void find_some_bins(const BinSearch& search, const double* numbers, Bin* bins) {
+[[gnu::always_inline]] inline void find_some_bins(const BinSearch& search, const double* numbers,
+                                                  Bin* bins) {
     Floats narrow[Count];
     Values nodes[Count];
 #pragma GCC unroll 4
@@ -86,7 +88,9 @@ template <std::size_t Count>
     descend(search, narrow, nodes);
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < Count; ++i) {
-        store(bins + i * lanes<float>, is_missing(narrow[i]) ? Values{} + static_cast<Value>(search.missing) : nodes[i] - (1 << search.depth));
+        store(bins + i * lanes<float>, is_missing(narrow[i])
+                                           ? Values{} + static_cast<Value>(search.missing)
+                                           : nodes[i] - (1 << search.depth));
     }
 }
 
@@ -96,7 +100,8 @@ inline void find_bins(const BinSearch& asked, const double* numbers, std::size_t
     std::size_t row = 0;
     // Without shuffles the steps are scalar, and overlap by themselves.
     if constexpr (vector_bytes > 16) {
-        for (; row + run <= rows; row += run) find_some_bins<searched_together>(search, numbers + row, bins + row);
+        for (; row + run <= rows; row += run)
+            find_some_bins<searched_together>(search, numbers + row, bins + row);
     }
     for (; row < rows; row += lanes<float>) find_some_bins<1>(search, numbers + row, bins + row);
 }
@@ -153,7 +158,8 @@ template <class V>
 }
 
 /// The value at which each of a curve's pieces starts.
-[[gnu::always_inline]] inline void find_bases(const Source& source, float (&bits)[Source::max_pieces]) {
+[[gnu::always_inline]] inline void find_bases(const Source& source,
+                                              float (&bits)[Source::max_pieces]) {
     Value base = source.lowest;
     Vector<Value, Source::max_pieces> bases;
 #pragma GCC unroll 8
@@ -194,9 +200,12 @@ template <class T>
         }
 #pragma GCC unroll 4
         for (std::size_t i = 0; i < searched_together; ++i) {
-            const Floats within = smaller(larger(narrow[i], knots[0] - Floats{}), knots[pieces] - Floats{});
-            const Floats rise = (within - pick<pieces>(knots, piece[i])) * pick<pieces>(source.slopes, piece[i]);
-            const Values value = bits_as<Values>(pick<pieces>(bases, piece[i])) + __builtin_convertvector(rise, Values);
+            const Floats within =
+                smaller(larger(narrow[i], knots[0] - Floats{}), knots[pieces] - Floats{});
+            const Floats rise =
+                (within - pick<pieces>(knots, piece[i])) * pick<pieces>(source.slopes, piece[i]);
+            const Values value = bits_as<Values>(pick<pieces>(bases, piece[i])) +
+                                 __builtin_convertvector(rise, Values);
             write_line(line + row + i * lanes<float>, job.line_stride,
                        is_missing(narrow[i]) ? Values{} + source.missing : value);
         }

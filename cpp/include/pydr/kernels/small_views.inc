@@ -51,18 +51,19 @@ template <class V>
 
 /// The sum of a view's six votes for one output. The last round
 /// chooses which half of a channel's votes to read.
-[[gnu::always_inline]] inline Vector<std::uint8_t> small_votes(const std::uint8_t* table,
-                                                               const Bytes (&channels)[small_view_size],
-                                                               const Bytes (&outcomes)[small_view_size]) {
+[[gnu::always_inline]] inline Vector<std::uint8_t>
+small_votes(const std::uint8_t* table, const Bytes (&channels)[small_view_size],
+            const Bytes (&outcomes)[small_view_size]) {
     Vector<std::uint8_t> sum = {};
 #pragma GCC unroll 6
     for (std::size_t i = 0; i < small_view_size; ++i) {
         const auto [earlier, later] = channel_pairs[last_round][i / 2];
         const std::size_t channel = i % 2 == 0 ? earlier : later;
         const std::uint8_t* votes = table + channel * channel_outcomes;
-        sum += bits_as<Vector<std::uint8_t>>(channels[earlier] > channels[later]
-                                  ? look_up(votes + channel_outcomes / 2, outcomes[channel])
-                                  : look_up(votes, outcomes[channel]));
+        sum += bits_as<Vector<std::uint8_t>>(
+            channels[earlier] > channels[later]
+                ? look_up(votes + channel_outcomes / 2, outcomes[channel])
+                : look_up(votes, outcomes[channel]));
     }
     return sum;
 }
@@ -97,7 +98,8 @@ void vote_small_vectors(const SmallVoteJob& asked, std::size_t row) {
                 }
                 compare_pairs(channels, outcomes);
                 for (std::size_t output = 0; output < outputs; ++output) {
-                    const std::size_t table = (view * outputs + output) * small_view_size * channel_outcomes;
+                    const std::size_t table =
+                        (view * outputs + output) * small_view_size * channel_outcomes;
                     sums[output][part].add(small_votes(job.tables + table, channels, outcomes));
                 }
             }
@@ -111,7 +113,8 @@ void vote_small_vectors(const SmallVoteJob& asked, std::size_t row) {
         std::uint32_t* found = job.totals + i / Count * job.stride + row + i % Count * vector_bytes;
         for (std::size_t lane = 0; lane < lanes<std::uint32_t>; ++lane) {
 #pragma GCC unroll 4
-            for (std::size_t place = 0; place < 4; ++place) *found++ = totals[i / Count][i % Count][place][lane];
+            for (std::size_t place = 0; place < 4; ++place)
+                *found++ = totals[i / Count][i % Count][place][lane];
         }
     }
 }
@@ -120,7 +123,8 @@ inline void vote_small(const SmallVoteJob& job) {
     std::size_t row = 0;
     // Only AVX-512 has the registers for two vectors.
     if constexpr (vector_bytes == 64) {
-        for (; job.outputs == 1 && row + vector_bytes < job.rows; row += 2 * vector_bytes) vote_small_vectors<1, 2>(job, row);
+        for (; job.outputs == 1 && row + vector_bytes < job.rows; row += 2 * vector_bytes)
+            vote_small_vectors<1, 2>(job, row);
     }
     for (; row < job.rows; row += vector_bytes)
         (job.outputs == 1 ? vote_small_vectors<1, 1> : vote_small_vectors<0, 1>)(job, row);

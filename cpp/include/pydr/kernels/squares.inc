@@ -41,7 +41,8 @@ template <std::size_t Step, std::size_t... Lane>
         const Doubles upper = square[i];
         const Doubles lower = square[i | Step];
         square[i] = shuffled<((Lane & Step) != 0 ? size + Lane - Step : Lane)...>(upper, lower);
-        square[i | Step] = shuffled<((Lane & Step) != 0 ? size + Lane : Lane + Step)...>(upper, lower);
+        square[i | Step] =
+            shuffled<((Lane & Step) != 0 ? size + Lane : Lane + Step)...>(upper, lower);
     }
     if constexpr (2 * Step < size) swap_blocks<2 * Step>(square, all);
 }

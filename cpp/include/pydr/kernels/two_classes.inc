@@ -16,19 +16,22 @@ inline constexpr std::size_t quarters = sizeof(Value);
 #pragma GCC unroll 8
         for (std::size_t i = 0; i < shuffled_view_size; ++i) {
             const Channel& channel = channels[i];
-            wires[i] = (load<Values>(job.values + channel.source * job.stride + row) ^ channel.flip) +
-                       (channel.offset + static_cast<Value>(i));
+            wires[i] =
+                (load<Values>(job.values + channel.source * job.stride + row) ^ channel.flip) +
+                (channel.offset + static_cast<Value>(i));
         }
         sort_wires(wires);
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i + 1 < shuffled_view_size; ++i) sorted[quarter][i] = bits_as<Words>(wires[i]);
+        for (std::size_t i = 0; i + 1 < shuffled_view_size; ++i)
+            sorted[quarter][i] = bits_as<Words>(wires[i]);
     }
 #pragma GCC unroll 8
     for (std::size_t i = 0; i + 1 < shuffled_view_size; ++i) {
         using Halves = Vector<std::uint16_t>;
         const Words odds = sorted[3][i] << 16 | (sorted[1][i] & 0xFFFF);
         const Words evens = sorted[2][i] << 16 | (sorted[0][i] & 0xFFFF);
-        ranked[i] = bits_as<Bytes>(bits_as<Halves>(odds) << 8 | (bits_as<Halves>(evens) & 0xFF)) & channel_bits;
+        ranked[i] = bits_as<Bytes>(bits_as<Halves>(odds) << 8 | (bits_as<Halves>(evens) & 0xFF)) &
+                    channel_bits;
     }
 }
 
@@ -38,7 +41,8 @@ inline constexpr std::size_t quarters = sizeof(Value);
     constexpr std::size_t step = PackedLevels::halves;
     const std::size_t first = packed_levels.firsts[level];
     const std::size_t cells = packed_levels.firsts[level + 1] - first;
-    const Bytes place = look_up(packed_levels.starts[level], high) + look_up(packed_levels.ranks, low);
+    const Bytes place =
+        look_up(packed_levels.starts[level], high) + look_up(packed_levels.ranks, low);
     const Bytes within = cells > step ? place & (step - 1) : place;
     Bytes found = look_up(table + first, within);
 #pragma GCC unroll 4

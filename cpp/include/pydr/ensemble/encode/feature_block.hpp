@@ -137,7 +137,8 @@ private:
                              plan.columns.back());
             }
             read_tile({starts, matrix.features(), plan.columns.data(), plan.numbers.data(),
-                       plan.numbers.size(), numbers_.data() + first, stride_}, matrix);
+                       plan.numbers.size(), numbers_.data() + first, stride_},
+                      matrix);
         }
     }
 
@@ -146,8 +147,10 @@ private:
             using T = decltype(zero);
             const std::ptrdiff_t step = matrix.feature_stride();
             if (step == sizeof(T) && job.width >= tile_rows) {
-                if constexpr (std::is_same_v<T, float>) return reading_kernels().read_float_tile(job);
-                if constexpr (std::is_same_v<T, double>) return reading_kernels().read_double_tile(job);
+                if constexpr (std::is_same_v<T, float>)
+                    return reading_kernels().read_float_tile(job);
+                if constexpr (std::is_same_v<T, double>)
+                    return reading_kernels().read_double_tile(job);
             }
             for (std::size_t i = 0; i < job.count; ++i) {
                 const std::ptrdiff_t offset = job.columns[i] * step;

@@ -16,20 +16,16 @@ namespace pydr::detail {
 
 /// Writes each logit less the mean of all.
 inline void centre_logits(const double* logits, std::size_t classes, double* scores) {
-    const double mean = std::accumulate(logits, logits + classes, 0.0) / static_cast<double>(classes);
+    const double mean =
+        std::accumulate(logits, logits + classes, 0.0) / static_cast<double>(classes);
     for (std::size_t c = 0; c < classes; ++c) scores[c] = logits[c] - mean;
 }
 
 /// Each thread needs its own. Once it is made, it allocates nothing for single rows.
 class Scorer {
 public:
-    /// Enough rows to pay for fetching each large view's table, and few enough to stay in the
-    /// second cache.
     static std::size_t block_rows(const Predictor& model, std::size_t rows, std::size_t threads) {
-        const std::size_t row_bytes =
-            VoteAccumulator::bytes_per_row(model.sources.size(), model.votes) +
-            4 * model.fitted.width();
-        const auto most = std::clamp<std::size_t>((512 << 10) / row_bytes, 128, 2048);
+        const std::size_t most = most_rows(model);
         // Equal blocks, and as many for each thread.
         const std::size_t equal =
             rows == 0 ? 1 : divide_up(rows, round_up(divide_up(rows, most), threads));
@@ -94,7 +90,22 @@ public:
     [[nodiscard]] VoteAccumulator& votes() { return *votes_; }
 
 private:
-    /// Enough to spread the cost of each step's start, and few enough to keep their features cached.
+    /// Enough to pay for fetching each large view's table, and few enough to stay in the second
+    /// cache. With no table to fetch, more than a run would only cost memory.
+    static std::size_t most_rows(const Predictor& model) {
+        constexpr std::size_t block_bytes = 512 << 10;
+        constexpr std::size_t least = 128;
+        constexpr std::size_t most = 2048;
+        if (!model.views_vote || VoteAccumulator::can_shuffle(model.views, model.votes))
+            return run_rows(model);
+        const std::size_t row_bytes =
+            VoteAccumulator::bytes_per_row(model.sources.size(), model.votes) +
+            sizeof(float) * model.fitted.width();
+        return std::clamp(block_bytes / row_bytes, least, most);
+    }
+
+    /// Enough to spread the cost of each step's start, and few enough to keep their features
+    /// cached.
     static std::size_t run_rows(const Predictor& model) {
         constexpr std::size_t few_lines = 16;
         constexpr std::size_t many_lines = 256;
@@ -112,9 +123,14 @@ private:
             votes = {votes_->totals(first), votes_->width(), model_.classes(),
                      model_.votes.logit_per_vote() * model_.inverse_temperature};
         }
-        return {count, model_.classes(), model_.slots.data(), model_.biases.data(), votes,
-                {part(model_.fitted, fitted_, model_.fitted_share), part(model_.updates, updates_, 1)},
-                scratch_.data()};
+        return {
+            count,
+            model_.classes(),
+            model_.slots.data(),
+            model_.biases.data(),
+            votes,
+            {part(model_.fitted, fitted_, model_.fitted_share), part(model_.updates, updates_, 1)},
+            scratch_.data()};
     }
 
     const Predictor& model_;

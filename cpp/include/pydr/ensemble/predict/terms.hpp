@@ -163,8 +163,9 @@ private:
         for (std::size_t output = 0; output < views.outputs; ++output) {
             const std::uint32_t* totals = totals_.data() + output * byte_stride_;
             for (std::size_t row = 0; row < rows; ++row)
-                sums[row * width_ + output] +=
-plain::product(static_cast<float>(static_cast<std::int32_t>(totals[row] - blank)), logit_per_vote);
+                sums[row * width_ + output] += plain::product(
+                    static_cast<float>(static_cast<std::int32_t>(totals[row] - blank)),
+                    logit_per_vote);
         }
     }
 

@@ -17,7 +17,14 @@ namespace pydr::detail {
 class VoteAccumulator {
 public:
     static std::size_t bytes_per_row(std::size_t sources, const Votes& votes) {
-        return sources * sizeof(Value) + 6 * width_for(votes);
+        return sources * sizeof(Value) +
+               (sizeof(std::uint16_t) + sizeof(std::int32_t)) * width_for(votes);
+    }
+
+    /// Whether the votes are few enough for shuffles to look up.
+    static bool can_shuffle(const Views& views, const Votes& votes) {
+        return votes.classes == 2 && views.size == shuffled_view_size &&
+               view_kernels().vote_shuffled != nullptr;
     }
 
     VoteAccumulator(const Views& views, std::size_t sources, const Votes& votes,
@@ -25,10 +32,9 @@ public:
         : views_(views), votes_(votes), width_(width_for(votes)),
           zero_source_(static_cast<std::uint32_t>(sources)),
           stride_(round_up(capacity, group_rows) | group_rows), values_((sources + 1) * stride_),
-          half_(capacity * width_ / 2), sums_(2 * half_), totals_(round_up(capacity, group_rows) * width_) {
-        if (votes.classes == 2 && views.size == shuffled_view_size && capacity >= byte_run &&
-            view_kernels().vote_shuffled != nullptr)
-            pack_differences();
+          half_(capacity * width_ / 2), sums_(2 * half_),
+          totals_(round_up(capacity, group_rows) * width_) {
+        if (capacity >= byte_run && can_shuffle(views, votes)) pack_differences();
     }
 
     /// Where the caller puts `[source * stride() + row]` before a count.
