@@ -10,6 +10,7 @@ void check_layouts(std::size_t features) {
     constexpr std::size_t rows = 37;
     Sample sample(rows, features);
     for (double& value : sample.values) value = std::isfinite(value) ? value : 0;
+    const std::vector<T> by_row(sample.values.begin(), sample.values.end());
     std::vector<T> by_column(sample.values.size());
     std::vector<T> backwards(sample.values.rbegin(), sample.values.rend());
     std::vector<const void*> columns;
@@ -22,7 +23,8 @@ void check_layouts(std::size_t features) {
     constexpr auto size = static_cast<std::ptrdiff_t>(sizeof(T));
     const auto expected = values_of(fitted<Model>(sample).predict_proba(sample.rows()));
     for (const pydr::Matrix& view :
-         {pydr::Matrix(by_column.data(), rows, features, size, size * std::ptrdiff_t{rows}),
+         {pydr::Matrix(by_row, features),
+          pydr::Matrix(by_column.data(), rows, features, size, size * std::ptrdiff_t{rows}),
           pydr::Matrix(&backwards.back(), rows, features,
                        -size * static_cast<std::ptrdiff_t>(features), -size),
           pydr::Matrix::of_columns<T>(columns, rows)}) {

@@ -39,6 +39,27 @@ const CLogits* compile(const std::vector<drawn::Predictor>& models, const std::s
     return library == nullptr ? nullptr : static_cast<const CLogits*>(dlsym(library, "models"));
 }
 
+/// A block's classes and probabilities, which have kernels of their own, equal single rows'.
+void check_answers(const drawn::Predictor& model, const pydr::Table& table) {
+    const std::size_t classes = model.classes();
+    drawn::Scorer scorer(model, table.rows());
+    drawn::RowScorer row_scorer(model);
+    std::vector<std::size_t> winners[2];
+    std::vector<double> shares[2];
+    for (auto& found : winners) found.resize(table.rows());
+    for (auto& found : shares) found.resize(table.rows() * classes);
+    scorer.score(table, {0, table.rows()});
+    scorer.write_classes(winners[0].data());
+    scorer.write_probabilities(shares[0].data());
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        row_scorer.score(drawn::TableRow{table, row});
+        row_scorer.write_classes(&winners[1][row]);
+        row_scorer.write_probabilities(&shares[1][row * classes]);
+    }
+    BOOST_TEST(winners[0] == winners[1]);
+    BOOST_TEST(shares[0] == shares[1]);
+}
+
 void check_against_c(std::vector<drawn::Predictor>& models, const drawn::Rows& rows,
                      const std::string& flags) {
     const CLogits* compiled = compile(models, flags);
@@ -46,6 +67,7 @@ void check_against_c(std::vector<drawn::Predictor>& models, const drawn::Rows& r
     const pydr::Table table(rows.columns);
     for (drawn::Predictor& model : models) {
         model.plan_reading();
+        check_answers(model, table);
         const std::size_t classes = model.classes();
         std::vector<double> plain(table.rows() * classes);
         for (std::size_t row = 0; row < table.rows(); ++row) {
