@@ -26,6 +26,9 @@ template <std::size_t... Lane>
     return (bits_as<Values>(number) & 0x7FFFFFFF) > 0x7F800000;
 }
 
+/// Whether `pick` reads eight floats in one step.
+inline constexpr bool shuffles_floats = vector_bytes > 16;
+
 /// Each lane's entry of a table, by the lowest bits of its index.
 template <std::size_t Entries, class Index>
 [[gnu::always_inline]] inline Floats pick(const float* table, Index index) {
@@ -99,7 +102,7 @@ inline void find_bins(const BinSearch& asked, const double* numbers, std::size_t
     const BinSearch search = asked;
     std::size_t row = 0;
     // Without shuffles the steps are scalar, and overlap by themselves.
-    if constexpr (vector_bytes > 16) {
+    if constexpr (shuffles_floats) {
         for (; row + run <= rows; row += run)
             find_some_bins<searched_together>(search, numbers + row, bins + row);
     }
@@ -170,8 +173,8 @@ template <class V>
     std::memcpy(bits, &bases, sizeof bases);
 }
 
-/// Finds each number's piece, where `curve_value` adds up all of them. It needs a shuffle of eight
-/// floats, and returns how many rows it wrote.
+/// Finds each number's piece, where `curve_value` adds up all of them. It returns
+/// how many rows it wrote.
 template <class T>
 [[gnu::always_inline]] inline std::size_t write_by_piece(const ScaleJob& job, const Source& source,
                                                          const double* numbers, T* line) {
@@ -218,7 +221,7 @@ void write_source(const ScaleJob job, const Source& source, T* __restrict line) 
     const double* numbers = job.numbers + source.feature * job.stride;
     const Bin* bins = job.bins + source.feature * job.stride;
     std::size_t row = 0;
-    if constexpr (Pieces == Source::max_pieces && lanes<float> >= Pieces)
+    if constexpr (Pieces == Source::max_pieces && shuffles_floats)
         row = write_by_piece(job, source, numbers, line);
     for (; row < job.rows; row += lanes<Value>) {
         Values value = {};
