@@ -7,7 +7,7 @@
 
 #include "../detail/buffer.hpp"
 #include "../rank.hpp"
-#include "keys.hpp"
+#include "table/keys.hpp"
 
 namespace pydr::detail {
 

@@ -7,8 +7,8 @@
 #include <cstdint>
 
 #include "keyed_rows.hpp"
-#include "mapped_vector.hpp"
 #include "table/hash_table.hpp"
+#include "table/mapped_vector.hpp"
 
 namespace pydr::detail {
 

@@ -1,4 +1,4 @@
-// What the two classifiers share: a state behind a lock, its classes and its description.
+// What the classifiers share: a state behind a lock, its classes and its description.
 #pragma once
 
 #include <cstddef>
@@ -9,11 +9,23 @@
 #include <vector>
 
 #include "../description.hpp"
-#include "../file/preamble.hpp"
+#include "../error.hpp"
 #include "../labels.hpp"
 #include "guarded.hpp"
+#include "roster.hpp"
 
 namespace pydr::detail {
+
+inline void check_description(const Description& description, std::size_t features) {
+    const std::size_t names = description.feature_names.size();
+    if (names != 0 && names != features) {
+        fail("Found ", names, " names for ", features, " features. Give one name for each.");
+    }
+    if (description.source && !description.source->fits(features)) {
+        fail("The source table's columns do not add up with ", features,
+             " features. Give each column one position.");
+    }
+}
 
 /// Any threads may call a model at once: each call sees it before or after another's changes.
 /// It can be moved, but not while it is in use.

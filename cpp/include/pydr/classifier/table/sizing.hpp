@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../keys.hpp"
+#include "keys.hpp"
 #include "level.hpp"
 
 namespace pydr::detail {

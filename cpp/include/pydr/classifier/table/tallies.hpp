@@ -13,7 +13,7 @@
 #include "../../detail/parallel.hpp"
 #include "../../error.hpp"
 #include "../../kernels/interface.hpp"
-#include "../mapped_vector.hpp"
+#include "mapped_vector.hpp"
 #include "records.hpp"
 
 namespace pydr::detail {

@@ -8,7 +8,7 @@
 #include <new>
 #include <vector>
 
-#include "../detail/buffer.hpp"
+#include "../../detail/buffer.hpp"
 
 namespace pydr::detail {
 

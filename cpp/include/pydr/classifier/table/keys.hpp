@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../detail/scramble.hpp"
-#include "../rank.hpp"
+#include "../../detail/scramble.hpp"
+#include "../../rank.hpp"
 
 namespace pydr::detail {
 
