@@ -12,8 +12,7 @@ from pydr._labels import as_targets, common_type, label_array
 from pydr._rows import Array, Rows
 from pydr._table import width
 from pydr.inspection import classifier as inspection
-
-WEIGHTINGS = ("presence", "count", "frequency", "exclusive")
+from pydr.inspection.classifier import WEIGHTINGS
 
 
 class DRClassifier(Estimator[_core.Classifier]):
@@ -92,11 +91,11 @@ class DRClassifier(Estimator[_core.Classifier]):
 
     def explain(self, X: Any) -> list[dict[str, Any]]:
         """For each row, its prediction and the sets that decided it, ready for JSON."""
-        return inspection.explain(self._ready(), self.weighting, self._rows(X), self._threads())
+        return inspection.explain(self._ready(), self._rows(X), self._threads())
 
     def summary(self) -> dict[str, Any]:
         """The model's classes, features, sets, size and weaknesses, ready for JSON."""
-        return inspection.summary(self._ready(), self.weighting, self._threads())
+        return inspection.summary(self._ready(), self._threads())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model for `pydr.load`. An existing file is replaced whole or not at all."""

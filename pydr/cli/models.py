@@ -53,10 +53,9 @@ class Model:
         from pydr.inspection import classifier, ensemble, series
 
         if self.method in DR_METHODS:
-            weighting = ("presence", "count", "frequency", "exclusive")[self.core.weighting]
             if row is None:
-                return classifier.summary(self.core, weighting, self.threads)
-            return classifier.explain(self.core, weighting, for_core(row), self.threads)[0]
+                return classifier.summary(self.core, self.threads)
+            return classifier.explain(self.core, for_core(row), self.threads)[0]
         inspection: Any = series if self.method == "series" else ensemble
         if row is None:
             return dict(inspection.summary(self.core))

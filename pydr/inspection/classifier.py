@@ -1,7 +1,5 @@
 """DRClassifier's summary and explanations. The library counts; this names and words."""
 
-import heapq
-
 from pydr import _core
 from pydr._labels import label_array
 from pydr._rows import Rows
@@ -9,12 +7,14 @@ from pydr._wording import counted
 from pydr.inspection.common import Json, called, feature_names, joined, outline
 from pydr.inspection.diagnoses import diagnose
 
+#: In the extension's order, as are the decisions.
+WEIGHTINGS = ("presence", "count", "frequency", "exclusive")
 DECISIONS = ("score", "frequency", "label order", "largest class")
 _MOST_FEATURES_NAMED = 8
 _MOST_CLASSES_NAMED = 2
 
 
-def summary(model: _core.Classifier, weighting: str, threads: int) -> Json:
+def summary(model: _core.Classifier, threads: int) -> Json:
     counts = model.statistics(threads)
     labels = label_array(counts.classes).tolist()
     report = outline(
@@ -34,7 +34,7 @@ def summary(model: _core.Classifier, weighting: str, threads: int) -> Json:
         for k, level in enumerate(counts.levels, 1)
     ]
     report |= {
-        "weighting": weighting,
+        "weighting": WEIGHTINGS[model.weighting],
         "sets": sum(level["sets"] for level in levels),
         "entries": sum(level["entries"] for level in levels),
         "levels": levels,
@@ -42,11 +42,13 @@ def summary(model: _core.Classifier, weighting: str, threads: int) -> Json:
     return report | {"diagnoses": diagnose(report, counts)}
 
 
-def explain(model: _core.Classifier, weighting: str, rows: Rows, threads: int) -> list[Json]:
+def explain(model: _core.Classifier, rows: Rows, threads: int) -> list[Json]:
     accounts = model.explain(rows, threads)
     labels = label_array(accounts.classes).tolist()
     keys = tuple(map(str, labels))  # JSON's keys are text.
+    names = dict(zip(keys, map(called, keys), strict=True))
     name = feature_names(model).__getitem__
+    weighting = WEIGHTINGS[model.weighting]
     explanations = []
     for row in range(len(accounts)):
         best, second, decision, scores, features, sets, reasons = accounts.row(row, keys)
@@ -62,7 +64,9 @@ def explain(model: _core.Classifier, weighting: str, rows: Rows, threads: int) -
                 "runner_up_score": scores[second] if contested else None,
                 "decided_by": DECISIONS[decision],
                 "reasons": [
-                    _reason(order, *sets[place][:2], keys[best], keys[second]) for place in reasons
+                    f"{set_in_words(order, sets[place][0])}: "
+                    + _rows_in_words(sets[place][1], keys[best], keys[second], names)
+                    for place in reasons
                 ],
                 "scores": dict(zip(keys, scores, strict=True)),
                 # Naming each set's features would take memory quadratic in their number.
@@ -89,12 +93,13 @@ def set_in_words(order: list[str], level: int) -> str:
     return f"{subject} {joined(names, size)}"
 
 
-def _reason(order: list[str], level: int, seen: dict[str, int], best: str, second: str) -> str:
-    parts = [f"seen in {counted(seen[best], 'row')} of {called(best)}"]
-    others = [label for label in seen if label not in (best, second)]
-    named = heapq.nlargest(_MOST_CLASSES_NAMED, others, key=seen.__getitem__)
-    for label in named if second == best else [second, *named]:
-        parts.append((f"{seen[label]:,}" if label in seen else "none") + f" of {called(label)}")
-    if len(others) > len(named):
-        parts.append(f"some of {counted(len(others) - len(named), 'more class')}")
-    return f"{set_in_words(order, level)}: {', '.join(parts)}"
+def _rows_in_words(seen: dict[str, int], best: str, second: str, names: dict[str, str]) -> str:
+    """`seen` has a set's rows of each class, and `names` each class as a sentence calls it."""
+    others = dict(seen)
+    text = f"seen in {counted(others.pop(best), 'row')} of {names[best]}"
+    if second != best:
+        rows = others.pop(second, 0)
+        text += f", {rows:,} of {names[second]}" if rows else f", none of {names[second]}"
+    for label in sorted(others, key=others.__getitem__, reverse=True)[:_MOST_CLASSES_NAMED]:
+        text += f", {others.pop(label):,} of {names[label]}"
+    return f"{text}, some of {counted(len(others), 'more class')}" if others else text

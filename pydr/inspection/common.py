@@ -1,4 +1,4 @@
-"""The parts of a report that both classifiers have."""
+"""The parts of a report that the classifiers of tables share."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias

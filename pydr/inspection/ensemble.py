@@ -47,7 +47,7 @@ def summary(model: _core.Ensemble) -> Json:
 
 def explain(model: _core.Ensemble, rows: Table, threads: int) -> list[Json]:
     # One call, so that all of it comes from one state of the model.
-    (classes, columns), chances, bases, parts = model.explain(rows, threads)
+    (classes, columns), probabilities, bases, parts = model.explain(rows, threads)
     labels = label_array(classes).tolist()
     names = model.description().feature_names
     if isinstance(rows, Sparse):
@@ -58,7 +58,7 @@ def explain(model: _core.Ensemble, rows: Table, threads: int) -> list[Json]:
         {
             "model": "DREnsembleClassifier",
             "prediction": labels[column],
-            "probability": chance,
+            "probability": probability,
             "score": base + math.fsum(found[2]),
             "base": base,
             "contributions": [
@@ -68,8 +68,8 @@ def explain(model: _core.Ensemble, rows: Table, threads: int) -> list[Json]:
                 )
             ],
         }
-        for column, chance, base, found in zip(
-            columns.tolist(), chances.tolist(), bases.tolist(), listed, strict=True
+        for column, probability, base, found in zip(
+            columns.tolist(), probabilities.tolist(), bases.tolist(), listed, strict=True
         )
     ]
 

@@ -37,7 +37,7 @@ def summary(model: _core.SeriesClassifier) -> Json:
 
 
 def explain(model: _core.SeriesClassifier, series: Series, threads: int) -> list[Json]:
-    columns, chances, bases, parts = model.explain(series, threads)
+    columns, probabilities, bases, parts = model.explain(series, threads)
     labels, names = label_array(model.classes()).tolist(), channel_names(model)
     return [
         {
@@ -53,7 +53,7 @@ def explain(model: _core.SeriesClassifier, series: Series, threads: int) -> list
             ],
         }
         for values, column, shares, base, points in zip(
-            series, columns.tolist(), chances, bases, parts, strict=True
+            series, columns.tolist(), probabilities, bases, parts, strict=True
         )
     ]
 

@@ -170,7 +170,7 @@ def test_a_full_sample_keeps_the_rare_class_and_its_precision(monkeypatch):
     assert len(kept.actual) <= 40_000
     assert kept.actual.sum() == actual.sum()
     estimate = metrics.average_precision_score(
-        kept.actual, kept.chances, sample_weight=kept.weights
+        kept.actual, kept.probabilities, sample_weight=kept.weights
     )
     assert estimate == pytest.approx(metrics.average_precision_score(actual, chances), abs=0.02)
 

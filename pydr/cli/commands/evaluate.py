@@ -89,12 +89,12 @@ def evaluate(
             rows = reader(scratch, test or data, read, choice, model.method, model)
             tally = protocols.held_out(model, rows)
 
-    contests = ranking.contests(tally)
-    report = figures.report(tally, contests)
+    problems = ranking.one_vs_rest(tally)
+    report = figures.report(tally, problems)
     if plot:
         from pydr.cli.evaluation.plot import report_figure
 
-        save_plot(report_figure(report, contests), plot)
+        save_plot(report_figure(report, problems), plot)
     if as_json:
         print_json(report)
     else:

@@ -55,8 +55,10 @@ def predict(
             writer = PredictionWriter(file, model.classes, rows.kept_names, proba)
             for values, kept, _ in rows:
                 if proba:
-                    for part, chances in model.predict_proba(values):
-                        writer.write([cells[part] for cells in kept], chances.argmax(1), chances)
+                    for part, probabilities in model.predict_proba(values):
+                        writer.write(
+                            [cells[part] for cells in kept], probabilities.argmax(1), probabilities
+                        )
                 else:
                     writer.write(kept, model.predict(values), None)
                 n_rows += values.shape[0]

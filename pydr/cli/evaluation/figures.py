@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 
-from pydr.cli.evaluation.ranking import Contest
+from pydr.cli.evaluation.ranking import OneVsRest
 from pydr.cli.evaluation.tally import MOST_CLASSES_COMPARED, Tally
 
 Report = dict[str, Any]
 
 
-def report(tally: Tally, contests: list[Contest]) -> Report:
+def report(tally: Tally, problems: list[OneVsRest]) -> Report:
     # Each pair of classes is one sample, weighted by its rows.
     actual, predicted = np.array(list(tally.pairs)).T
     rows = np.array(list(tally.pairs.values()))
@@ -39,9 +39,9 @@ def report(tally: Tally, contests: list[Contest]) -> Report:
             "accuracy": int(rows[actual == tally.majority].sum()) / total,
         },
         "log_loss": None if tally.loss is None else tally.loss / total,
-        "roc_auc": _mean(metrics.roc_auc_score, contests),
-        "average_precision": _mean(metrics.average_precision_score, contests),
-        "positive_class": contests[0].label if len(contests) == 1 else None,
+        "roc_auc": _mean(metrics.roc_auc_score, problems),
+        "average_precision": _mean(metrics.average_precision_score, problems),
+        "positive_class": problems[0].label if len(problems) == 1 else None,
         "seconds_per_row": tally.seconds / total,
         "classes": [
             {
@@ -71,6 +71,8 @@ def wilson_interval(correct: int, total: int) -> list[float]:
     return [centre - half if correct else 0.0, centre + half if correct < total else 1.0]
 
 
-def _mean(metric: Callable[..., float], contests: list[Contest]) -> float | None:
-    scores = [metric(one.is_member, one.chances, sample_weight=one.weights) for one in contests]
+def _mean(metric: Callable[..., float], problems: list[OneVsRest]) -> float | None:
+    scores = [
+        metric(one.is_member, one.probabilities, sample_weight=one.weights) for one in problems
+    ]
     return fmean(scores) if scores else None

@@ -9,24 +9,24 @@ from matplotlib.figure import Figure
 from pydr._wording import shortened
 from pydr.cli.evaluation.curves import draw_calibration, draw_precision_recall
 from pydr.cli.evaluation.figures import Report
-from pydr.cli.evaluation.ranking import Contest
+from pydr.cli.evaluation.ranking import OneVsRest
 from pydr.cli.evaluation.text import weakest
 
 _MOST_CLASSES = 30
 _LONGEST_NAME = 24
 
 
-def report_figure(report: Report, contests: list[Contest]) -> Figure:
+def report_figure(report: Report, problems: list[OneVsRest]) -> Figure:
     classes = weakest(report["classes"], _MOST_CLASSES)
     side = 3.6 + 0.3 * len(classes)
-    heights = [side + 0.4, *([3.8] if contests else [])]
+    heights = [side + 0.4, *([3.8] if problems else [])]
     figure = Figure(figsize=(side + 4.2, sum(heights)), layout="constrained")
     rows = figure.subfigures(len(heights), 1, squeeze=False, height_ratios=heights)[:, 0]
     matrix_axes, bar_axes = rows[0].subplots(1, 2, width_ratios=[side, 3.8], sharey=True)
-    if contests:
+    if problems:
         left, right = rows[1].subplots(1, 2)
-        draw_precision_recall(left, contests)
-        draw_calibration(right, contests)
+        draw_precision_recall(left, problems)
+        draw_calibration(right, problems)
     _draw_matrix(matrix_axes, report, classes)
     _draw_bars(bar_axes, classes)
     low, high = report["interval"]

@@ -9,16 +9,14 @@ from pydr.cli.data.values import Matrix
 from pydr.cli.evaluation.tally import MOST_CLASSES_COMPARED, Tally
 
 
-class Contest(NamedTuple):
-    """One class against the rest."""
-
+class OneVsRest(NamedTuple):
     label: Any
     is_member: NDArray[np.bool_]
-    chances: Matrix
+    probabilities: Matrix
     weights: Matrix
 
 
-def contests(tally: Tally) -> list[Contest]:
+def one_vs_rest(tally: Tally) -> list[OneVsRest]:
     """Of two classes the rarer, of more each one that has test rows, and of one none."""
     scored = tally.sample.scored()
     if scored is None or len(tally.labels) > MOST_CLASSES_COMPARED:
@@ -29,12 +27,12 @@ def contests(tally: Tally) -> list[Contest]:
         return []
     if len(tally.labels) == 2:
         codes = [min(reversed(codes), key=rows.__getitem__)]
-    unknown = scored.chances.shape[1] - 1
+    unknown = scored.probabilities.shape[1] - 1
     return [
-        Contest(
+        OneVsRest(
             tally.labels[code],
             scored.actual == code,
-            scored.chances[:, min(code, unknown)],
+            scored.probabilities[:, min(code, unknown)],
             scored.weights,
         )
         for code in codes

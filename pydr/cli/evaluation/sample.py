@@ -14,7 +14,7 @@ MOST_CELLS = 1 << 23
 
 class Scored(NamedTuple):
     actual: Codes
-    chances: Matrix
+    probabilities: Matrix
     #: How many rows each stands for.
     weights: Matrix
 
@@ -29,27 +29,27 @@ class ProbabilitySample:
         self._parts: list[tuple[NDArray[Any], ...]] = []
         self._n_cells = 0
 
-    def add(self, actual: Codes, chances: Matrix) -> None:
+    def add(self, actual: Codes, probabilities: Matrix) -> None:
         n_new = max(int(actual.max()) + 1 - len(self._rates), 0)
         self._rates = np.append(self._rates, np.ones(n_new))
-        self._keep(actual, chances, self._random.random(len(actual)))
+        self._keep(actual, probabilities, self._random.random(len(actual)))
         while self._n_cells > MOST_CELLS:
-            actual, chances, draws = self._joined()
+            actual, probabilities, draws = self._joined()
             counts = np.bincount(actual, minlength=len(self._rates))
             self._rates[2 * counts > counts.max()] /= 2
             self._parts, self._n_cells = [], 0
-            self._keep(actual, chances, draws)
+            self._keep(actual, probabilities, draws)
 
     def scored(self) -> Scored | None:
         if not self._parts:
             return None
-        actual, chances, _ = self._joined()
-        return Scored(actual, chances, 1 / self._rates[actual])
+        actual, probabilities, _ = self._joined()
+        return Scored(actual, probabilities, 1 / self._rates[actual])
 
-    def _keep(self, actual: Codes, chances: Matrix, draws: Matrix) -> None:
+    def _keep(self, actual: Codes, probabilities: Matrix, draws: Matrix) -> None:
         kept = draws < self._rates[actual]
-        self._parts.append((actual[kept], chances[kept], draws[kept]))
-        self._n_cells += int(kept.sum()) * chances.shape[1]
+        self._parts.append((actual[kept], probabilities[kept], draws[kept]))
+        self._n_cells += int(kept.sum()) * probabilities.shape[1]
 
     def _joined(self) -> list[NDArray[Any]]:
         return [np.concatenate(parts) for parts in zip(*self._parts, strict=True)]

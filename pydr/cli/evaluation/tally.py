@@ -49,12 +49,12 @@ class Tally:
         for rows, own in model.predict_proba(values):
             truth = actual[rows]
             # The last column stands for all classes that no model knows.
-            chances = np.zeros((len(truth), n_known + 1))
-            chances[:, codes] = own
-            right = chances[np.arange(len(truth)), np.minimum(truth, n_known)]
+            probabilities = np.zeros((len(truth), n_known + 1))
+            probabilities[:, codes] = own
+            right = probabilities[np.arange(len(truth)), np.minimum(truth, n_known)]
             self.loss = (self.loss or 0.0) - float(np.log(right.clip(_LEAST_PROBABILITY)).sum())
             if max(n_known, len(self.labels)) <= MOST_CLASSES_COMPARED:
-                self.sample.add(truth, chances)
+                self.sample.add(truth, probabilities)
 
     def add_predictions(
         self, model: Model, actual: Codes, predicted: NDArray[Any], seconds: float
