@@ -69,8 +69,10 @@ class DelimitedTable(Table):
 
     def _first_records(self, count: int) -> list[tuple[list[str], list[bytes]]]:
         lines, records = Lines(b"", self._source.blocks()), list[tuple[list[str], list[bytes]]]()
+        number = 1
         while len(records) < count and lines.has_more():
-            records.append(self._record(lines, f"line {sum(len(r[1]) for r in records) + 1}"))
+            records.append(self._record(lines, f"line {number}"))
+            number += len(records[-1][1])
         return records
 
     def _read(self, positions: Sequence[int], typed: Mapping[int, Kind]) -> Iterator[Columns]:
@@ -96,16 +98,20 @@ class DelimitedTable(Table):
         size = min(max(BLOCK_BYTES, self.width * _BLOCK_BYTES_A_COLUMN), 8 * BLOCK_BYTES)
         threads = min(self.options.threads or available_cpus(), _MOST_THREADS)
         pending: deque[tuple[bytes, Future[Columns | None]]] = deque()
-        to_skip = self._data_offset
         with ThreadPoolExecutor(threads) as pool:
-            for whole in self._source.blocks(size):
-                block, to_skip = whole[to_skip:], max(to_skip - len(whole), 0)
-                if block:
-                    pending.append((block, pool.submit(self._parse, block, positions, typed)))
+            for block in self._dialect.whole_records(self._data_blocks(size)):
+                pending.append((block, pool.submit(self._parse, block, positions, typed)))
                 if len(pending) > threads + 1:
                     yield pending.popleft()
             while pending:
                 yield pending.popleft()
+
+    def _data_blocks(self, size: int) -> Iterator[bytes]:
+        to_skip = self._data_offset
+        for whole in self._source.blocks(size):
+            block, to_skip = whole[to_skip:], max(to_skip - len(whole), 0)
+            if block:
+                yield block
 
     def _parse(
         self, block: bytes, positions: Sequence[int], typed: Mapping[int, Kind]
@@ -121,6 +127,7 @@ class DelimitedTable(Table):
         parsing = pyarrow.csv.ParseOptions(
             delimiter=self._dialect.delimiter,
             quote_char=self._dialect.quotes and '"',
+            newlines_in_values=True,
             ignore_empty_lines=self.width > 1,
         )
         # Looking for missing values takes a sixth of the time, so it begins with the first one.
@@ -159,7 +166,12 @@ class DelimitedTable(Table):
         ):
             lines = (b" ".join(line.split()) + b"\n" for line in block.splitlines())
             return None if has_quotes else b"".join(lines)
-        return block if not has_quotes or self._dialect.has_regular_quotes(block) else None
+        doubtful = self._dialect.doubtful_records(block, self.width) if has_quotes else []
+        if doubtful is None and (doubled := self._dialect.with_doubled_quotes(block)):
+            block, doubtful = doubled, self._dialect.doubtful_records(doubled, self.width)
+        if doubtful is None or any(self._swallows_rows(r.splitlines()) for r in doubtful):
+            return None
+        return block
 
     def _row_by_row(self, lines: Lines, positions: Sequence[int], n_rows: int) -> Iterator[Columns]:
         needed = max(self.data_width, max(positions) + 1)
@@ -197,16 +209,19 @@ class DelimitedTable(Table):
             problem = f"is not {self._source.encoding} text, at {shown!r}"
             raise self._fault(f"{where} {problem}.", "encoding") from None
 
-    def _refuse_swallowed_rows(self, lines: list[bytes], where: str) -> None:
+    def _swallows_rows(self, lines: list[bytes]) -> bool:
         """Two lone quotes make one sound cell of all the rows between them."""
         if len(lines) == 1 or self.options.quotes or self.width == 1:
-            return
-        rows = [self._dialect.split(line.decode()) for line in lines]
+            return False
+        rows = [self._dialect.split(line.decode().replace('"', "")) for line in lines]
         n_rows = sum(
             len(row) == self.width and len(row) - sum(map(is_word, row)) >= self._n_numeric
             for row in rows[:PREVIEW_ROWS]
         )
-        if n_rows >= 2:
+        return n_rows >= 2
+
+    def _refuse_swallowed_rows(self, lines: list[bytes], where: str) -> None:
+        if self._swallows_rows(lines):
             raise self._fault(
                 f"{where}: quotes make one row of {len(lines):,} lines that look like rows of "
                 f"their own, from {lines[0].decode().rstrip()[:80]!r}.",

@@ -16,6 +16,7 @@ from pydr.tables.sources import LONGEST_LINE
 _MARKS = ",\t;|"
 _NUMBER_AND_MORE = re.compile(r"\d+ ")
 _JUDGED_LINES = 30
+_MOST_LINES_MOVED = 50
 _QUOTED = re.compile(rf'(?<![^{_MARKS}\s])"((?:[^"]++|"")*+)"')
 _ANY_MARK = re.compile(f"[{_MARKS}]")
 
@@ -79,8 +80,34 @@ class Dialect:
         after_quote = re.compile(rf'" +(?=[{re.escape(self.delimiter)}\r\n])')
         return [None, partial(after_quote.sub, '"'), lambda line: line.replace('\\"', '""')]
 
-    def has_regular_quotes(self, block: bytes) -> bool:
-        """Whether each pair of quotes encloses a whole cell, on one line. `block` ends a line."""
+    def whole_records(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        """The same lines, cut again so that a block seldom ends inside a quoted cell."""
+        rest = b""
+        for block in blocks:
+            block = rest + block
+            end = _end_outside_quotes(block) if self.quotes else len(block)
+            yield block[:end]
+            rest = block[end:]
+        if rest:
+            yield rest
+
+    def with_doubled_quotes(self, block: bytes) -> bytes | None:
+        """Respells quotes after a backslash. None if `record` might take one for a cell's end."""
+        data = np.frombuffer(block, np.uint8)
+        quotes = np.flatnonzero(data == ord('"'))
+        escaped = quotes[data[quotes - 1] == ord("\\")]
+        line_ends = np.flatnonzero((data == ord("\n")) | (data == ord("\r")))
+        first_of_line = np.unique(np.searchsorted(line_ends, escaped), return_index=True)[1]
+        following = data[escaped[first_of_line] + 1]
+        if not len(escaped) or np.isin(following, list(f'{self.delimiter}" \t\r\n'.encode())).any():
+            return None
+        return block.replace(b'\\"', b'""')
+
+    def doubtful_records(self, block: bytes, width: int) -> list[bytes] | None:
+        """The records of several lines that have two lines as wide as a row of `width` cells.
+
+        None unless each pair of quotes encloses a whole cell. `block` ends a line.
+        """
         data = np.frombuffer(block, np.uint8)
         # One pass finds both quotes and line ends, which come early in ASCII.
         places = np.flatnonzero(data <= ord('"'))
@@ -89,13 +116,38 @@ class Dialect:
         may_border = np.isin(np.arange(256), list(f'{self.delimiter}"\r\n'.encode()))
         before = data[quotes - 1]
         if not (may_border[before] | (before == ord(" "))).any():
-            return True  # All are inside cells, as in 5" pipe.
-        line_ends = places[(marks == ord("\n")) | (marks == ord("\r"))]
-        return bool(
-            not (np.searchsorted(quotes, line_ends) % 2).any()
-            and may_border[before[::2]].all()
-            and may_border[data[quotes[1::2] + 1]].all()
-        )
+            return []  # All are inside cells, as in 5" pipe.
+        after = data[quotes[1::2] + 1]
+        if len(quotes) % 2 or not (may_border[before[::2]].all() and may_border[after].all()):
+            return None
+        line_ends = places[(marks == ord("\n")) | (marks == ord("\r"))] + 1
+        runs_on = np.searchsorted(quotes, line_ends) % 2 == 1
+        if not runs_on.any():
+            return []
+        if self.delimiter == " ":
+            return None
+        starts = np.append(0, line_ends[:-1])
+        is_first = np.append(True, ~runs_on[:-1])
+        record_of_line, bounds = np.cumsum(is_first) - 1, np.append(starts[is_first], len(block))
+        lines = np.flatnonzero(runs_on | ~is_first)
+        spans = starts[lines].tolist(), line_ends[lines].tolist()
+        n_marks = np.array(list(map(partial(block.count, self.delimiter.encode()), *spans)))
+        wide_lines = np.bincount(record_of_line[lines[n_marks == width - 1]])
+        return [block[bounds[i] : bounds[i + 1]] for i in np.flatnonzero(wide_lines >= 2)]
+
+
+def _end_outside_quotes(block: bytes) -> int:
+    """The last line's end with an even number of quotes before it, if one is near the block's."""
+    if b'"' not in block:
+        return len(block)
+    end = len(block)
+    is_inside = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"'))) % 2
+    for _ in range(_MOST_LINES_MOVED):
+        if not is_inside:
+            return end or len(block)
+        start = block.rfind(b"\n", 0, block.rfind(b'"', 0, end)) + 1
+        end, is_inside = start, 1 - block.count(b'"', start, end) % 2
+    return len(block)
 
 
 def find_delimiter(text: str) -> str:

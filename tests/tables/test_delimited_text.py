@@ -2,14 +2,13 @@ import csv
 import gzip
 import io
 import re
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from pydr.tables import ReadOptions, TableError, open_table
+from pydr.tables import ReadOptions, TableError, delimited, open_table
 
 HEADER = "width,height,mass,kind\n"
 BODY = "1.5,-2.25,300.5,ant\n4.5,0.5,6.5,čebela\n7.25,8.5,0.125,ant\n"
@@ -361,12 +360,7 @@ def test_file_names_mean_nothing(read, write, name):
 AWKWARD_TEXT = st.text("ab \"',;\n#=\\|-", min_size=1, max_size=8).map(lambda text: f"x{text}y")
 
 
-@settings(
-    max_examples=60,
-    derandomize=True,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
+@settings(max_examples=60)
 @given(
     st.lists(st.tuples(st.floats(), st.floats(), st.integers(-9, 9), AWKWARD_TEXT), min_size=1),
     st.sampled_from(",;\t"),
@@ -380,13 +374,24 @@ def test_reads_what_the_csv_module_wrote(read, write, rows, delimiter, line_end)
     assert labels == [row[3] for row in rows]
 
 
-@settings(
-    max_examples=300,
-    derandomize=True,
-    deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
+@settings(max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *'x1,," \n\r\\',
+                '"x"',
+                '"x\ny"',
+                '1,x,"y\n',
+                '1,x,"\\"y',
+                '\\"',
+                "1,x,y\n",
+                '1,"x,y",z\n',
+            ]
+        ),
+        max_size=12,
+    )
 )
-@given(st.lists(st.sampled_from([*'x1,," \n\r\\', '"x"', "1,x,y\n", '1,"x,y",z\n']), max_size=12))
 def test_blocks_that_arrow_parses_read_as_they_do_row_by_row(scratch, write, pieces):
     path = write("a,b,c\n1,x,y\n" + "".join(pieces))
 
@@ -397,7 +402,31 @@ def test_blocks_that_arrow_parses_read_as_they_do_row_by_row(scratch, write, pie
         except TableError as error:
             return str(error)
 
-    with suppress(TableError):
+    try:
         fast, slow = (open_table(path, ReadOptions(",", header=True), scratch) for _ in range(2))
-        slow._regular = lambda block: None
-        assert cells(fast) == cells(slow)
+    except TableError:
+        assume(False)
+    slow._regular = lambda block: None
+    assert cells(fast) == cells(slow)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_cells_of_several_lines_never_go_row_by_row(read, write, monkeypatch, line_end):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(delimited.DelimitedTable, "_row_by_row", None)
+    notes = ["plain", f"one,{line_end}{line_end}two", f'a "b",{line_end}c{line_end}"d" e'] * 300
+    text = io.StringIO()
+    rows = [[row, 2, note] for row, note in enumerate(notes)]
+    csv.writer(text, lineterminator=line_end).writerows([list("abk"), *rows])
+    assert read(write(text.getvalue()))[:2] == ([row[:2] for row in rows], notes)
+
+
+def test_quotes_after_a_backslash_never_go_row_by_row(read, write, monkeypatch):
+    monkeypatch.setattr(delimited.DelimitedTable, "_row_by_row", None)
+    labels = read(write("a,b,k\n" + '1,2,"say \\"hi\\", ok"\n3,4,"\\"so\\""\n' * 5))[1]
+    assert labels == ['say "hi", ok', '"so"'] * 5
+
+
+def test_late_quotes_that_swallow_rows_are_refused(read, write):
+    with pytest.raises(TableError, match=f"row {MANY + 1}: quotes make one row of 3 lines"):
+        read(write(f'{LONG}1,2,"0\n3,4,1\n5,6,0"\n'))
