@@ -43,11 +43,19 @@ class SourceTable:
     samples: int
     sample_names: list[str]
 
+class Spelling:
+    date_orders: dict[int, str]
+    delimiter: str
+    decimal: str
+    groups_thousands: bool
+    first_index: int | None
+
 class Description:
     feature_names: list[str]
     names_are_text: bool
     notes: dict[str, str]
     source: SourceTable | None
+    spelling: Spelling
 
 @type_check_only
 class Model:

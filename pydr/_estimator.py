@@ -1,4 +1,4 @@
-"""What both estimators share. All that one has learnt lives in one model of the extension."""
+"""What the estimators share. All that one has learnt lives in one model of the extension."""
 
 import functools
 import numbers
@@ -165,6 +165,8 @@ class Estimator(ClassifierMixin, BaseEstimator, Generic[Model]):
         """A model built apart from this estimator, so that a failure changes nothing."""
         description = _columns.describe(X)
         rows = self._convert_first(X)
+        if isinstance(rows, Columns):
+            description.spelling.date_orders = dict(rows.date_orders)
         targets = as_targets(y, classes=classes)
         warn_of_continuous(targets)
         model = learn(rows, targets)

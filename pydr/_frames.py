@@ -9,7 +9,7 @@ import numpy as np
 
 from pydr._columns import listed, pandas_arrays
 from pydr._rows import NATIVE, Array, as_matrix, as_native, one_array
-from pydr._table import CATEGORY, DATE, NUMBER, Coded, Columns, Dates, Table, as_sparse
+from pydr._table import CATEGORY, DATE, NO_ORDERS, NUMBER, Coded, Columns, Dates, Table, as_sparse
 
 _BOOLEAN_LEVELS = np.array(["False", "True"], object)
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -23,9 +23,17 @@ class _Text:
 
 
 def as_table(
-    X: Any, kinds: Mapping[int, str], others: str | None, estimator: Any = None, min_rows: int = 0
+    X: Any,
+    kinds: Mapping[int, str],
+    others: str | None,
+    estimator: Any = None,
+    min_rows: int = 0,
+    date_orders: Mapping[int, str] = NO_ORDERS,
 ) -> Table:
-    """`kinds` has those of some columns, and `others` that of the rest, or None to find out."""
+    """`kinds` has those of some columns, and `others` that of the rest, or None to find out.
+
+    `date_orders` holds for a column of text whose dates, such as 01/02/03, do not show theirs.
+    """
     if isinstance(X, Columns):
         return X
     if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
@@ -46,7 +54,10 @@ def as_table(
             continue
         column = convert(array, kind)
         if type(column) is _Text:
-            column = column.cells if kind == CATEGORY else _read(column.cells, kind, X, position)
+            column = column.cells
+            if kind != CATEGORY:
+                column, shown = _read(column, kind, X, position, date_orders)
+                columns.date_orders = {**columns.date_orders, **shown}
         columns.append(column)
     return columns
 
@@ -172,8 +183,10 @@ def _seconds(array: Array) -> Array:
     return seconds
 
 
-def _read(cells: Any, kind: str | None, X: Any, position: int) -> Any:
-    """A column of text or objects, as its kind."""
+def _read(
+    cells: Any, kind: str | None, X: Any, position: int, date_orders: Mapping[int, str]
+) -> tuple[Any, dict[int, str]]:
+    """A column of text or objects as its kind, and the order of day and month that it showed."""
     name = str(listed(X)[position]) if hasattr(X, "columns") else None
     if isinstance(cells, np.ndarray):
         if len(cells) and isinstance(cells[-1], list | tuple | dict | np.ndarray):
@@ -182,15 +195,15 @@ def _read(cells: Any, kind: str | None, X: Any, position: int) -> Any:
                 "Give each a column of its own."
             )
         if (typed := _read_objects(cells)) is not None:
-            return typed
+            return typed, {}
     # Imported late, since Arrow takes a while.
     from pydr import _text_columns
 
     found = kind or _text_columns.kind_of_text(cells)
     if found == CATEGORY:
-        return cells
-    values = _text_columns.read(cells, found, position, name)
-    return Dates(values) if found == DATE else values
+        return cells, {}
+    values, shown = _text_columns.read(cells, found, position, name, date_orders)
+    return Dates(values) if found == DATE else values, shown
 
 
 def _read_objects(cells: Array) -> Any:

@@ -1,5 +1,7 @@
 """The forms in which the extension reads an ensemble's rows, none of which it copies."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,6 +10,7 @@ from pydr import _core
 from pydr._rows import Array, Rows, as_native
 
 NUMBER, CATEGORY, DATE = "number", "category", "date"
+NO_ORDERS: Mapping[int, str] = MappingProxyType({})
 
 
 class Dates(NamedTuple):
@@ -28,6 +31,9 @@ class Columns(list[Any]):
     A column is a 1-D array of numbers or booleans, `Dates`, or a category. A category is `Coded`,
     a 1-D array of objects, or an Arrow array of strings or of a dictionary of strings.
     """
+
+    #: By position, the order of day and month in dates that came as text.
+    date_orders: Mapping[int, str] = NO_ORDERS
 
 
 class Sparse(NamedTuple):

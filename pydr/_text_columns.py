@@ -1,6 +1,6 @@
 """Reads a frame's column of text by the rules that the command line has for a file's."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,9 @@ class _TextColumn(Table):
     def column_name(self, position: int) -> str:
         return self._column_name
 
-    def _read(self, positions: Sequence[int], numeric: Collection[int]) -> Iterator[list[pa.Array]]:
+    def _read(
+        self, positions: Sequence[int], typed: Mapping[int, Kind]
+    ) -> Iterator[list[pa.Array]]:
         start, rows = 0, _FIRST_BATCH_ROWS
         while len(cells := self._cells[start : start + rows]):
             if isinstance(cells, np.ndarray):
@@ -48,14 +50,19 @@ def kind_of_text(cells: Any) -> str:
     return kind.value
 
 
-def read(cells: Any, kind: str, position: int, name: str | None) -> Array:
-    """Numbers, or dates as seconds."""
+def read(
+    cells: Any, kind: str, position: int, name: str | None, date_orders: Mapping[int, str]
+) -> tuple[Array, dict[int, str]]:
+    """Numbers, or dates as seconds, and the order of day and month if the column has one."""
+    column = _TextColumn(cells, position, name)
+    column.earlier_date_orders = date_orders
     try:
-        batches = list(_TextColumn(cells, position, name).batches({position: Kind(kind)}))
+        batches = list(column.batches({position: Kind(kind)}))
     except BadCell as error:
         if error.setting == "date_order":
             fix = "Convert the column to dates first, with its format."
         else:
             fix = "If the column is a category, name it in categorical_features and fit again."
         raise ValueError(f"{error} {fix}") from None
-    return np.concatenate([np.empty(0), *(batch.features[0] for batch in batches)])
+    values = np.concatenate([np.empty(0), *(batch.features[0] for batch in batches)])
+    return values, column.date_orders

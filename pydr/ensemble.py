@@ -60,8 +60,9 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
     True
     """
 
-    #: Of the fitted columns that are not numbers.
+    #: The kinds of the fitted columns that are not numbers.
     _kinds: Mapping[int, str]
+    _date_orders: Mapping[int, str]
 
     def __init__(
         self,
@@ -167,7 +168,7 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         # A pickle lacks the parameters that came after it.
         super().__setstate__(DREnsembleClassifier().get_params() | state)
         if "_model" in state:
-            self._kinds = special_kinds(self._model)
+            self._note_columns(self._model)
 
     @classmethod
     def _of(cls, model: _core.Ensemble) -> Self:
@@ -185,11 +186,15 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         )._adopt(model)
 
     def _adopt(self, model: _core.Ensemble) -> Self:
-        self._kinds = special_kinds(model)
+        self._note_columns(model)
         return super()._adopt(model)
 
+    def _note_columns(self, model: _core.Ensemble) -> None:
+        self._kinds = special_kinds(model)
+        self._date_orders = model.description().spelling.date_orders
+
     def _convert(self, X: Any) -> Table:
-        return as_table(X, self._kinds, NUMBER, self)
+        return as_table(X, self._kinds, NUMBER, self, date_orders=self._date_orders)
 
     def _convert_first(self, X: Any) -> Table:
         kinds = dict.fromkeys(as_positions(self.categorical_features, X), CATEGORY)
@@ -205,7 +210,7 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
 
         return self._begin_stream(self._learn_anew(X, y, classes, learn))
 
-    # Fitting in rounds, as pydr::Ensemble describes it, for Dask and for files past memory.
+    # Fitting in rounds, as pydr::Ensemble describes it, for Dask.
 
     def _begin_rounds(
         self, X: Any, y: Any, classes: Any, class_counts: Any, sample_weight: Any = None
@@ -236,8 +241,6 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         views, size = as_size("n_views", self.n_views), as_size("view_size", self.view_size)
         seed = as_seed(self.random_state)
         categorical = as_positions(self.categorical_features, X)
-        options = _core.EnsembleOptions(views, size, seed, self._class_weights(), categorical)
+        weights = as_class_weights(self.class_weight)
+        options = _core.EnsembleOptions(views, size, seed, weights, categorical)
         return _core.Ensemble(width(rows), options)
-
-    def _class_weights(self) -> _core.ClassWeights:
-        return as_class_weights(self.class_weight)

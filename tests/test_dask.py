@@ -310,6 +310,14 @@ def test_no_worker_gets_the_model_twice(client, as_frame):
     assert max(client.run(lambda: DRClassifier.arrivals).values()) == 1
 
 
+def test_one_partition_settles_the_order_of_dates_for_all():
+    days = pd.DataFrame({"day": ["01/02/2020", "01/09/2020"] * 30 + ["25/09/2020"] * 20})
+    labels = [0, 1] * 30 + [1] * 20
+    model = pydr.dask.fit(ensemble(), dd.from_pandas(days, 4), labels)
+    dates = pd.DataFrame({"day": pd.to_datetime(["2020-02-01", "2020-09-01"])})
+    assert model.predict(dates).tolist() == model.predict(days[:2]).tolist() == [0, 1]
+
+
 @pytest.mark.parametrize(("parts", "count"), [(1, 1), (3, 1), (10, 4), (2, 9), (40, 37)])
 def test_mixing_gives_each_shard_a_fair_share_of_every_partition(parts, count):
     rows = np.arange(200_000)

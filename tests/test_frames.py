@@ -228,6 +228,19 @@ def test_dates_that_could_be_read_two_ways_are_refused():
         one_column(["01/02/2020", "03/04/2020"] * 10, [0, 1] * 10)
 
 
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_a_model_keeps_the_order_of_its_dates(spelling, tmp_path):
+    X, y = customers()
+    X["joined"] = X["joined"].dt.normalize()
+    texts = X.assign(joined=X["joined"].dt.strftime(spelling))
+    early = X["joined"].dt.day <= 12
+    model = learnt(texts, y).partial_fit(texts[early], y[early])
+    model.save(tmp_path / "model")
+    for copy in model, pickle.loads(pickle.dumps(model)), pydr.load(tmp_path / "model"):
+        expected = copy.predict_proba(X[early])
+        np.testing.assert_array_equal(copy.predict_proba(texts[early]), expected)
+
+
 @pytest.mark.parametrize(
     ("column", "cells"),
     [("age", "old"), ("city", 3.5), ("joined", 7), ("joined", "Oslo"), ("age", pd.Timestamp(0))],

@@ -57,12 +57,20 @@ void bind_labels(py::module_& module) {
         .def_readwrite("samples", &SourceTable::samples)
         .def_readwrite("sample_names", &SourceTable::sample_names);
 
+    py::class_<Spelling>(module, "Spelling")
+        .def_readwrite("date_orders", &Spelling::date_orders)
+        .def_readwrite("delimiter", &Spelling::delimiter)
+        .def_readwrite("decimal", &Spelling::decimal)
+        .def_readwrite("groups_thousands", &Spelling::groups_thousands)
+        .def_readwrite("first_index", &Spelling::first_index);
+
     py::class_<Description>(module, "Description")
         .def(py::init<>())
         .def_readwrite("feature_names", &Description::feature_names)
         .def_readwrite("names_are_text", &Description::names_are_text)
         .def_readwrite("notes", &Description::notes)
-        .def_readwrite("source", &Description::source);
+        .def_readwrite("source", &Description::source)
+        .def_readwrite("spelling", &Description::spelling);
 }
 
 } // namespace

@@ -54,6 +54,7 @@ def learn_more(model: Model, rows: LabelledRows, scratch: ExitStack) -> None:
             _partial_fit(model, held, classes, report)
         else:
             _learn_parts(model, held, classes, report)
+    rows.store_columns_in(model)
 
 
 def fit(settings: Settings, chunk: Chunk, classes: NDArray[Any], report: Report) -> Model:

@@ -64,7 +64,7 @@ _TABLE_OPTIONS = [
     click.option(
         "--date-order",
         type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
-        help="Of dates such as 01/02/03. Default: as the column's other cells show.",
+        help="For 01/02/03. Default: as the column's other cells show, or the model's.",
     ),
     click.option(
         "--header/--no-header",
@@ -111,7 +111,10 @@ _LEARNING_OPTIONS = [
         help="Fewer make a smaller and faster model. Default: chosen from the data.",
     ),
     click.option(
-        "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", help="Of all chance. Default: 0."
+        "--seed",
+        type=click.IntRange(0, 2**32 - 1),
+        metavar="N",
+        help="The random seed. Default: 0.",
     ),
     jobs_option,
 ]

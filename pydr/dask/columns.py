@@ -1,6 +1,8 @@
 """Gives every partition of a frame the same kinds of column, in a form that is cheap to deal."""
 
+from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -46,9 +48,28 @@ def kinds_of(heads: Heads, categorical: list[int]) -> dict[int, str]:
     return {position: kind for position, kind in (found | named).items() if kind != NUMBER}
 
 
-def packed(X: Any, kinds: dict[int, str]) -> Any:
+def date_orders_in(X: Any, heads: Heads) -> set[tuple[int, str]]:
+    """Each position whose text shows an order of day and month, with that order."""
+    shown: set[tuple[int, str]] = set()
+    for position, head in heads.items():
+        # A fault in the column is raised later, once all partitions have shown their orders.
+        with suppress(ValueError):
+            if head.dtype.kind != "M" and judge(head.array) == DATE:
+                table = as_table(pd.DataFrame(X).iloc[:, [position]], {0: DATE}, None)
+                assert isinstance(table, Columns)
+                shown |= {(position, order) for order in table.date_orders.values()}
+    return shown
+
+
+def agreed(shown: set[tuple[int, str]]) -> dict[int, str]:
+    """The orders of the columns for which no two partitions differ."""
+    counts = Counter(position for position, _ in shown)
+    return {position: order for position, order in shown if counts[position] == 1}
+
+
+def packed(X: Any, kinds: dict[int, str], date_orders: dict[int, str]) -> Any:
     """An array if all columns are numbers, and otherwise an Arrow table."""
-    table = as_table(X, kinds, NUMBER)
+    table = as_table(X, kinds, NUMBER, date_orders=date_orders)
     if isinstance(table, np.ndarray) and not kinds:
         return table
     columns = table.T if isinstance(table, np.ndarray) else table

@@ -13,7 +13,7 @@ from sklearn.base import clone
 
 from pydr import _columns, _schedule
 from pydr._labels import as_targets
-from pydr._parameters import as_positions, as_seed, check_weighted_labels
+from pydr._parameters import as_class_weights, as_positions, as_seed, check_weighted_labels
 from pydr._rows import Array
 from pydr.dask import columns
 from pydr.dask.mixing import Shard, join, mixed
@@ -30,6 +30,7 @@ class _Survey(NamedTuple):
     #: Each class's rows that have some weight.
     tally: Counter[Any]
     heads: columns.Heads
+    date_orders: set[tuple[int, str]]
 
 
 class _Copy(NamedTuple):
@@ -49,14 +50,15 @@ def learn(
     blank.categorical_features = categorical = as_positions(blank.categorical_features, no_rows)
     weights = [delayed(_weights)(part) for part in weighted] if weighted else itertools.repeat(None)
     pairs = list(zip(partitions, weights, strict=False))
-    tally, heads = combined(_joined, [delayed(_survey)(*pair) for pair in pairs]).compute()
+    tally, heads, shown = combined(_joined, [delayed(_survey)(*pair) for pair in pairs]).compute()
     classes, counts = np.array(list(tally), dtype=object), np.array(list(tally.values()))
     rows = int(counts.sum())
     if rows == 0:
         return None
     kinds = columns.kinds_of(heads, categorical)
-    parts = [delayed(_as_shard)(*pair, kinds) for pair in pairs]
-    check_weighted_labels(blank._class_weights(), as_targets(classes))
+    description.spelling.date_orders = date_orders = columns.agreed(shown)
+    parts = [delayed(_as_shard)(*pair, kinds, date_orders) for pair in pairs]
+    check_weighted_labels(as_class_weights(blank.class_weight), as_targets(classes))
     # A task that runs again must draw the same views.
     blank.random_state = seed = as_seed(blank.random_state)
     rng = np.random.default_rng(seed)
@@ -91,29 +93,36 @@ def _usual_copies(rows: int) -> int:
 def _survey(partition: tuple[Any, Any], weights: Array | None) -> _Survey:
     X, y = partition
     if len(y) == 0:
-        return _Survey(Counter(), {})
+        return _Survey(Counter(), {}, set())
     as_targets(y)  # It refuses what is no class.
     labels = np.asarray(y)
     tally = Counter(dict.fromkeys(labels.tolist(), 0))
     tally.update((labels if weights is None else labels[weights != 0]).tolist())
-    return _Survey(tally, columns.heads_of(X))
+    heads = columns.heads_of(X)
+    return _Survey(tally, heads, columns.date_orders_in(X, heads))
 
 
 def _joined(first: _Survey, second: _Survey) -> _Survey:
     tally = first.tally.copy()
     tally.update(second.tally)
-    return _Survey(tally, columns.joined_heads(first.heads, second.heads))
+    heads = columns.joined_heads(first.heads, second.heads)
+    return _Survey(tally, heads, first.date_orders | second.date_orders)
 
 
 def _weights(partition: tuple[Any, Any]) -> Array:
     return np.asarray(partition[1], np.float64)
 
 
-def _as_shard(partition: tuple[Any, Any], weights: Array | None, kinds: dict[int, str]) -> Shard:
+def _as_shard(
+    partition: tuple[Any, Any],
+    weights: Array | None,
+    kinds: dict[int, str],
+    date_orders: dict[int, str],
+) -> Shard:
     X, y = partition
     if len(y) == 0:
         return Shard(np.empty(X.shape), np.empty(0))
-    shard = Shard(columns.packed(X, kinds), np.asarray(y), weights)
+    shard = Shard(columns.packed(X, kinds, date_orders), np.asarray(y), weights)
     return shard if weights is None else shard.take(np.flatnonzero(weights))
 
 

@@ -52,11 +52,25 @@ def is_date(cell: str) -> bool:
 
 
 class DateColumn:
-    """`whole_column` gives all cells again, for when those so far leave the order in doubt."""
+    """Reads in the given `order`, or else in the one that the cells show.
 
-    def __init__(self, order: str | None, whole_column: Callable[[], Iterable[pa.Array]]):
+    `whole_column` gives all cells again, for when those so far leave the order in doubt. If all of
+    them do, the `earlier` order holds, which is that of the data that a model learnt from.
+    """
+
+    def __init__(
+        self,
+        order: str | None,
+        earlier: str | None,
+        whole_column: Callable[[], Iterable[pa.Array]],
+    ):
         self._orders = {order} if order else set(ORDERS)
-        self._whole_column = whole_column
+        self._earlier, self._whole_column = earlier, whole_column
+
+    @property
+    def order(self) -> str | None:
+        """None until it is settled."""
+        return next(iter(self._orders)) if len(self._orders) == 1 else None
 
     def read(self, column: pa.Array) -> NDArray[Any]:
         if pa.types.is_date(column.type):
@@ -75,6 +89,8 @@ class DateColumn:
             self._narrow(distinct(_cut_before_time(to_texts(cells))[0])[0])
             if not self._doubtful(days):
                 break
+        if self._earlier in self._orders and self._doubtful(days):
+            self._orders = {self._earlier}
         if doubtful := self._doubtful(days):
             index = int(np.argmax(codes == days.index(doubtful)))
             problem = "has its day and month in an order that no cell of the column settles."

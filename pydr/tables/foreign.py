@@ -1,6 +1,5 @@
 """Formats that a library reads for us. Each is imported only when a file needs it."""
 
-import io
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,22 +8,19 @@ from pathlib import Path
 import pyarrow as pa
 
 from pydr._wording import listing
-from pydr.tables.arrow import from_numbers, from_texts, to_texts
+from pydr.tables.arrow import from_texts
 from pydr.tables.errors import TableError, unreadable
 from pydr.tables.kinds import Kind
 from pydr.tables.layout import PREVIEW_ROWS, find_layout
 from pydr.tables.numbers import Notation
 from pydr.tables.sources import BLOCK_BYTES, Source
-from pydr.tables.table import Batch, ReadOptions, Table
+from pydr.tables.table import ReadOptions, Table
 
 log = logging.getLogger(__name__)
 
-MOST_SPARSE_COLUMNS = 5_000_000
-_SPARSE_BATCH_ROWS = 1 << 14
 _SAVE_AGAIN = "Copy or save it again."
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _ATTRIBUTE = re.compile(r"""^[ \t]*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(\{.*\})?.*""", re.I | re.M)
-_SPARSE_NAME = re.compile(r"feature (\d+)")
 
 
 class ParquetTable(Table):
@@ -119,63 +115,3 @@ class ArffTable(_RowsTable):
         self._rows = content["data"]
         header = [name for name, _ in content["attributes"]]
         super().__init__(source.name, len(header), header, options)
-
-
-class LibsvmTable(Table):
-    """Columns are named by their indices, since two files need not use the same ones."""
-
-    def __init__(self, source: Source, options: ReadOptions):
-        from sklearn.datasets import load_svmlight_file
-
-        text = b"".join(source.blocks())
-        file = io.BytesIO(text)
-        try:
-            matrix, self._labels = load_svmlight_file(file, zero_based=True)
-        except (ValueError, OverflowError) as error:
-            line = text.count(b"\n", 0, file.tell())
-            raise TableError(
-                f"{source.name}, line {line}: {str(error)[:200].rstrip('.')}. Write each row of a "
-                "LIBSVM file as one number for its class, and index:value pairs in rising order."
-            ) from error
-        first, end = int(matrix.indices.min(initial=1)), matrix.shape[1]
-        expected = [_SPARSE_NAME.fullmatch(name) for name in options.expected or ()]
-        indices = [int(found[1]) for found in expected if found]
-        first = min([first, *indices])
-        end = max(end, max(indices) + 1 if indices else first + len(expected))
-        if end > MOST_SPARSE_COLUMNS:
-            raise TableError(
-                f"{source.name} has the index {end - 1:,}, and the limit is "
-                f"{MOST_SPARSE_COLUMNS:,}. Number the features that occur from 1."
-            )
-        if expected and not indices and first and matrix.shape[1] < end:
-            log.info("%s: took the index 1 for the first feature.", source.name)
-        matrix.resize(matrix.shape[0], end)
-        self._matrix = matrix[:, first:]
-        header = [*(f"feature {index}" for index in range(first, end)), "label"]
-        super().__init__(
-            source.name, len(header), header if indices or not expected else None, options
-        )
-
-    def _read(
-        self, positions: Sequence[int], typed: Mapping[int, Kind]
-    ) -> Iterator[list[pa.Array]]:
-        for start in range(0, len(self._labels), self.batch_rows):
-            rows = slice(start, start + self.batch_rows)
-            yield [self._column(rows, position) for position in positions]
-
-    def _column(self, rows: slice, position: int) -> pa.Array:
-        if position == self.width - 1:
-            return from_numbers(self._labels[rows])
-        return from_numbers(self._matrix[rows, position].toarray().ravel())
-
-    def kinds(self, positions: Sequence[int]) -> dict[int, Kind]:
-        return dict.fromkeys(positions, Kind.NUMBER)
-
-    def batches(self, features: Mapping[int, Kind], texts: Sequence[int] = ()) -> Iterator[Batch]:
-        if self.width - 1 in features or set(features.values()) != {Kind.NUMBER}:
-            yield from super().batches(features, texts)
-            return
-        matrix = self._matrix[:, list(features)]
-        for start in range(0, len(self._labels), _SPARSE_BATCH_ROWS):
-            rows = slice(start, start + _SPARSE_BATCH_ROWS)
-            yield Batch(matrix[rows], [to_texts(self._column(rows, p)) for p in texts])

@@ -17,7 +17,8 @@ from pydr._wording import listing
 from pydr.tables.arrays import ArrayTable
 from pydr.tables.delimited import DelimitedTable
 from pydr.tables.errors import TableError, unreadable
-from pydr.tables.foreign import ArffTable, LibsvmTable, ParquetTable, SheetTable
+from pydr.tables.foreign import ArffTable, ParquetTable, SheetTable
+from pydr.tables.libsvm import LibsvmTable
 from pydr.tables.series import TsFile
 from pydr.tables.sources import BLOCK_BYTES, Source
 from pydr.tables.table import ReadOptions, Table

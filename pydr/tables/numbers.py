@@ -25,7 +25,10 @@ class Notation:
     decimal: str | None = None
     #: Whether the other mark is known to stand between thousands. A lone 1,234 is no proof.
     groups: bool = False
-    delimiter: str = ","
+    #: None unless the file is delimited text.
+    delimiter: str | None = None
+    #: That of the file that a model learnt from. It settles doubts in a file with its delimiter.
+    earlier: "Notation | None" = None
 
     def learn(self, columns: Iterable[Collection[str]]) -> None:
         """Settle what the cells of some numeric columns show beyond doubt."""
@@ -44,15 +47,23 @@ class Notation:
                     continue
                 sure[_OTHER_MARK[mark] if grouped and grouped["group"] == mark else mark] += 1
                 self.groups |= bool(grouped and grouped["group"] in _OTHER_MARK)
+        earlier = (
+            self.earlier if self.earlier and self.earlier.delimiter == self.delimiter else None
+        )
         if self.decimal is None and sure:
             self.decimal = max(_OTHER_MARK, key=sure.__getitem__)
+        elif self.decimal is None and doubtful and earlier:
+            self.decimal = earlier.decimal
         elif self.decimal is None and list(doubtful.values()) == [True]:
             [self.decimal] = doubtful
+        if earlier and earlier.decimal == self.decimal:
+            self.groups |= earlier.groups
 
     def _is_likely_decimal(self, mark: str, beside_whole: bool, ends_in_zero: bool) -> bool:
         """Of the mark in 12.500. No program writes that and 950 as plain numbers of one column."""
         usual = "," if self.delimiter == ";" else "."
-        return mark == usual and not (beside_whole and (ends_in_zero or self.delimiter != ","))
+        is_odd = ends_in_zero or self.delimiter not in (",", None)
+        return mark == usual and not (beside_whole and is_odd)
 
     def read(self, texts: pa.Array, booleans: bool) -> NDArray[Any]:
         """With `booleans`, true and false are 1 and 0."""

@@ -42,7 +42,7 @@ class ReadOptions:
     #: Columns that were asked for by name. Finding one in a row marks it as the header.
     named_columns: tuple[str, ...] = ()
     #: The features of an earlier file that this one should have, with "" for one without a name.
-    expected: tuple[str, ...] | None = None
+    expected: Sequence[str] | None = None
 
 
 class Batch(NamedTuple):
@@ -68,7 +68,10 @@ class Table(ABC):
 
     def __init__(self, name: str, width: int, header: Sequence[str] | None, options: ReadOptions):
         self.name, self.width, self.options = name, width, options
-        self.names = None if header is None else _distinct_names(header)
+        self.names: Sequence[str] | None = None if header is None else _distinct_names(header)
+        #: By position, the order for dates whose own column leaves it in doubt.
+        self.earlier_date_orders: Mapping[int, str] = {}
+        self._dates: dict[int, DateColumn] = {}
         self.notation = Notation(options.decimal or ".", groups=options.decimal is not None)
 
     @abstractmethod
@@ -87,6 +90,11 @@ class Table(ABC):
     @property
     def batch_rows(self) -> int:
         return max(_BATCH_CELLS // max(self.width, 1), 256)
+
+    @property
+    def date_orders(self) -> dict[int, str]:
+        """By position, the orders of day, month and year that reading has settled."""
+        return {position: dates.order for position, dates in self._dates.items() if dates.order}
 
     def kinds(self, positions: Sequence[int]) -> dict[int, Kind]:
         """Judged by each column's first values. A column without any counts as numbers."""
@@ -135,9 +143,12 @@ class Table(ABC):
         if kind is Kind.CATEGORY:
             return categories
         if kind is Kind.DATE:
-            return DateColumn(
-                self.options.date_order, lambda: (cells for [cells] in self._read([position], {}))
-            ).read
+            self._dates[position] = DateColumn(
+                self.options.date_order,
+                self.earlier_date_orders.get(position),
+                lambda: (cells for [cells] in self._read([position], {})),
+            )
+            return self._dates[position].read
         if kind_of_type(first.type) is Kind.NUMBER:
             return _stored_numbers
         cells = distinct(to_texts(first[:_SAMPLE_ROWS]))[0]

@@ -127,6 +127,44 @@ def test_dates_in_doubt_are_never_guessed(refusal, chances, customers, trained):
     assert chances("m early.csv --date-order mdy") == [trained[row] for row in early.index]
 
 
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%y"])
+def test_a_model_keeps_the_order_of_its_dates(run, refusal, chances, customers, spelling):
+    early = customers[customers.joined.dt.day <= 12]
+    early.to_csv("iso.csv", index=False)
+    early.iloc[:, ::-1].to_csv("early.csv", index=False, date_format=spelling)
+    customers.to_csv("all.csv", index=False, date_format=spelling)
+    run("train all.csv early.csv -o m")
+    run("train early.csv -o m --update")
+    expected = chances("m iso.csv")
+    assert chances("m early.csv") == expected
+    texts = early.drop(columns="churn").assign(joined=early.joined.dt.strftime(spelling))
+    assert pydr.load("m").predict_proba(texts)[:, 1].tolist() == expected
+
+    # A file's own dates come first. Once files have differed, neither order is the model's.
+    other = "%m/%d/%Y" if spelling.startswith("%d") else "%d/%m/%Y"
+    customers.to_csv("other.csv", index=False, date_format=other)
+    assert chances("m other.csv") == chances("m customers.csv")
+    run("train other.csv -o m --update")
+    assert "--date-order" in refusal("predict m early.csv")
+
+
+@pytest.mark.parametrize("method", ["ensemble", "dr"])
+@pytest.mark.parametrize(
+    ("delimiter", "group", "mark"), [(",", ".", ","), (",", ",", "."), (";", ".", ",")]
+)
+def test_a_model_keeps_the_marks_of_its_numbers(run, predictions, method, delimiter, group, mark):
+    def save(name, *rows):
+        lines = [delimiter.join(f'"{cell}"' for cell in row) for row in [list("abk"), *rows]]
+        Path(name).write_text("\n".join(lines))
+
+    large, small = f"1{group}234", f"1{mark}234"
+    save("train.csv", *[[f"{large}{mark}5", 7, "large"], [f"1{mark}5", 7, "small"]] * 20)
+    run(f"train train.csv -o m --method {method}")
+    for cell, label in (large, "large"), (small, "small"):
+        save("new.csv", [cell, 7, ""])
+        assert predictions("m new.csv") == [{"prediction": label}]
+
+
 def test_the_header_of_a_table_of_words_is_found_or_asked_for(run, refusal, save, predictions):
     rows = [["red", "big", "ripe"], ["green", "big", "raw"], ["red", "small", "ripe"]] * 9
     save("named.csv", ["colour", "size", "state"], *rows)
@@ -198,6 +236,7 @@ def test_libsvm_stays_sparse(run, predictions, monkeypatch, budget):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < n_rows * n_words * 8 / 25
+    assert b"feature 1" not in Path("m").read_bytes()
     found = np.array([float(row["proba_1"]) for row in predictions("m words --proba")])
     assert np.mean((found > 0.5) == y) > 0.99
     if not budget:

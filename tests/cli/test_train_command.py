@@ -82,11 +82,12 @@ def test_merge_makes_no_two_classes_of_one(refusal, wine):
     assert "spell one class" in refusal("merge a b -o m")
 
 
-def test_libsvm_files_match_by_index(run, predictions):
+@pytest.mark.parametrize("options", ["--method dr", "--method ensemble", "--drop 3"])
+def test_libsvm_files_match_by_index(run, predictions, options):
     Path("train").write_text("+1 0:3 1:2 3:1\n-1 1:1 2:2 3:3\n" * 5)
     Path("new").write_text("0 1:1 2:2 3:3 9:1\n")
     Path("short").write_text("0 0:3 1:2\n")
-    run("train train -o m --method dr")
+    run(f"train train -o m {options}")
     assert predictions("m new short") == [{"prediction": "-1"}, {"prediction": "1"}]
 
 
@@ -122,6 +123,27 @@ def test_sorted_file_past_the_memory_budget_trains_as_well(run, save, monkeypatc
     )
     assert by_class > mixed - 0.015
     assert by_class > in_memory - 0.015
+
+
+def test_sorted_update_past_the_memory_budget_learns_as_well(run, save, monkeypatch):
+    X, y = make_classification(17_200, 8, n_informative=6, n_classes=4, random_state=0)
+    rows = [[*row, f"c{label}"] for row, label in zip(X.round(3).tolist(), y, strict=True)]
+    save("test.csv", *rows[:4000])
+    save("first.csv", *rows[4000:5200])
+    save("mixed.csv", *rows[5200:])
+    save("sorted.csv", *sorted(rows[5200:], key=lambda row: row[-1]))
+    run("train first.csv -o first")
+
+    def loss_after(name):
+        Path("m").write_bytes(Path("first").read_bytes())
+        run(f"train {name}.csv -o m --update")
+        return json.loads(run("evaluate test.csv --model m --json").stdout)["log_loss"]
+
+    before = json.loads(run("evaluate test.csv --model first --json").stdout)["log_loss"]
+    monkeypatch.setattr(learning, "MEMORY_BUDGET", 3000 * 128)
+    by_class = loss_after("sorted")
+    assert by_class < before
+    assert by_class < 1.1 * loss_after("mixed")
 
 
 @pytest.mark.parametrize("method", METHODS)

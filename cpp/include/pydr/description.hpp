@@ -43,6 +43,24 @@ struct SourceTable {
     }
 };
 
+/// How the text that a model learnt from spelt its values. Later text that leaves this in doubt,
+/// such as 01/02/03 or 1,234, is read in the same way.
+struct Spelling {
+    /// "dmy", "mdy" or "ymd", for each feature whose dates showed one.
+    std::map<std::uint32_t, std::string> date_orders;
+    /// Both are empty unless a delimited file showed its decimal mark.
+    std::string delimiter;
+    std::string decimal;
+    /// Whether the other mark stood between thousands.
+    bool groups_thousands = false;
+    /// The index that a LIBSVM file gave to the first feature.
+    std::optional<std::uint32_t> first_index;
+
+    [[nodiscard]] bool empty() const {
+        return date_orders.empty() && decimal.empty() && !first_index;
+    }
+};
+
 struct Description {
     /// Empty, or a name for each feature.
     std::vector<std::string> feature_names;
@@ -52,6 +70,7 @@ struct Description {
     std::map<std::string, std::string> notes;
     /// Set by the command line.
     std::optional<SourceTable> source = std::nullopt;
+    Spelling spelling = {}; // NOLINT(readability-redundant-member-init): a braced list may omit it
 };
 
 } // namespace pydr

@@ -7,6 +7,7 @@ import numpy as np
 
 from pydr.cli.data.levels import KnownLevels, NewLevels
 from pydr.cli.data.schema import Schema
+from pydr.cli.data.spelling import Spellings
 from pydr.cli.data.values import Matrix, Mixed, Values
 from pydr.cli.models import Model
 from pydr.tables import Kind, Table, TableError
@@ -28,6 +29,7 @@ class FeatureReader:
         self._kinds = schema.kinds or (Kind.NUMBER,) * schema.n_features
         self._is_mixed = bool(schema.kinds)
         self._takes_sparse = method == "ensemble"
+        self.spellings = Spellings(model)
         self._levels = {
             feature: NewLevels() if model is None else KnownLevels(model, feature)
             for feature, kind in enumerate(schema.kinds)
@@ -46,6 +48,7 @@ class FeatureReader:
         if weight is not None:
             wanted[weight] = Kind.NUMBER
         n_rows = 0
+        self.spellings.offer_to(table, features)
         for columns, written in table.batches(wanted, texts):
             weights = None
             if weight is not None:
@@ -61,6 +64,7 @@ class FeatureReader:
                 yield FeatureBatch(columns, written, weights)
             else:
                 yield from _made_dense(FeatureBatch(columns, written, weights))
+        self.spellings.learn_from(table, features)
         for feature, levels in self._levels.items():
             levels.conclude(table, features[feature])
 

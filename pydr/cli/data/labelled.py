@@ -79,7 +79,9 @@ class LabelledRows:
         self._conclude()
 
     def store_columns_in(self, model: Model) -> None:
-        self.schema.store_in(model)
+        if self._is_new:
+            self.schema.store_in(model)
+        self._features.spellings.store_in(model)
 
     def _read(self, table: Table, selection: Selection) -> Iterator[Chunk]:
         texts = [p for p in (selection.target, selection.group) if p is not None]

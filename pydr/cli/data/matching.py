@@ -89,7 +89,7 @@ def _features_by_name(schema: Schema, table: Table, choice: Choice) -> tuple[lis
     """The positions of the features, and of the columns that are left."""
     names = schema.feature_names or ()
     found = table.positions_of(names)
-    missing = [name for name, position in zip(names, found, strict=True) if position is None]
+    missing = [names[feature] for feature, position in enumerate(found) if position is None]
     if missing:
         raise TableError(
             f"{table.name} lacks {counted(len(missing), 'column')} that the model needs: "
@@ -97,8 +97,8 @@ def _features_by_name(schema: Schema, table: Table, choice: Choice) -> tuple[lis
         )
     features = [position for position in found if position is not None]
     target, dropped = choice.resolve(table)
-    for position in features:
-        if position == target or position in dropped:
+    for position in sorted(dropped.union([] if target is None else [target])):
+        if position in features:
             raise TableError(
                 f"{table.describe(position)} of {table.name} is a feature of the model, so it "
                 "cannot be given to --drop or --target. Train a new model without it."

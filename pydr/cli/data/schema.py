@@ -8,6 +8,7 @@ from pydr import _core
 from pydr._wording import counted, listing
 from pydr.cli.models import Model
 from pydr.tables import Kind, ReadOptions, Table, TableError
+from pydr.tables.libsvm import IndexNames
 from pydr.tables.table import positional_name
 
 
@@ -74,7 +75,7 @@ class Schema:
     """The training file's columns. Names are None where it had no header."""
 
     n_features: int
-    feature_names: tuple[str, ...] | None
+    feature_names: Sequence[str] | None
     target_position: int
     target_name: str | None = None
     dropped_positions: tuple[int, ...] = ()
@@ -106,7 +107,11 @@ class Schema:
         names = table.names
         if names is None:
             return cls(len(kept), None, target, None, positions, (), weight)
-        features = tuple(names[position] for position in kept)
+        features: Sequence[str]
+        if isinstance(names, IndexNames) and not positions and target == width - 1:
+            features = IndexNames(names.indices)
+        else:
+            features = tuple(names[position] for position in kept)
         dropped_names = tuple(names[position] for position in positions)
         return cls(
             len(kept), features, min(target, width), names[target], positions, dropped_names, weight
@@ -122,6 +127,8 @@ class Schema:
             n_features = source.samples if source else model.core.typical_length()
             names = source.sample_names if source else []
         schema = cls(n_features, tuple(names) or None, n_features)
+        if not names and (first := description.spelling.first_index) is not None:
+            schema = replace(schema, feature_names=IndexNames(range(first, first + n_features)))
         if source:
             schema = replace(
                 schema,
@@ -144,6 +151,8 @@ class Schema:
         source.weight_position = self.weight_position
         if model.method == "series":
             source.samples, source.sample_names = self.n_features, list(self.feature_names or ())
+        elif model.method == "ensemble" and isinstance(self.feature_names, IndexNames):
+            description.spelling.first_index = self.feature_names.indices.start
         else:
             description.feature_names = list(self.feature_names or ())
         description.source = source

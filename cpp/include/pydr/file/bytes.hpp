@@ -39,6 +39,8 @@ public:
         array(&value, 1);
     }
 
+    void flag(bool value) { fixed<std::uint8_t>(value ? 1 : 0); }
+
     /// Seven bits a byte, lowest first; the top bit says that more follow.
     void varint(std::uint64_t value) {
         char* const start = room(10);
@@ -118,7 +120,7 @@ public:
         return value;
     }
 
-    /// And finite.
+    /// An infinite number is refused too.
     template <class T>
     T at_least(T least) {
         return within(least, std::numeric_limits<T>::max());

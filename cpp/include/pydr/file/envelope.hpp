@@ -20,7 +20,7 @@ namespace detail {
 // NOLINTNEXTLINE(*-enum-size)
 enum class ModelKind : std::uint32_t { classifier = 1, ensemble = 2, series = 3 };
 
-/// The line ends show a transfer in text mode.
+/// A transfer in text mode changes its line end, and so shows at once.
 inline constexpr std::string_view signature = "\x89PYDR\r\n\x1A";
 inline constexpr std::size_t header_bytes = 24;
 inline constexpr std::size_t checksum_bytes = 4;
@@ -70,7 +70,7 @@ inline ModelKind read_header(std::string_view start, std::uint64_t file_size) {
     return kind;
 }
 
-/// Of a file whose header has been checked.
+/// `read_header` must have checked the bytes.
 inline std::uint32_t version_of(std::string_view bytes) {
     return Reader(bytes.substr(signature.size())).fixed<std::uint32_t>();
 }

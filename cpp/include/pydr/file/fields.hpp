@@ -22,7 +22,7 @@ struct FieldWriter {
     void number(const T& value, Bound<T> = {}, Bound<T> = {}) {
         writer.fixed(value);
     }
-    void flag(bool value) { writer.fixed<std::uint8_t>(value ? 1 : 0); }
+    void flag(bool value) { writer.flag(value); }
     void text(const std::string& value) { writer.text(value); }
     void count(std::size_t value, std::size_t, std::size_t) {
         writer.fixed(static_cast<std::uint32_t>(value));
@@ -57,13 +57,13 @@ struct FieldReader {
     void flag(bool& value) { value = reader.flag(); }
     void text(std::string& value) { value = reader.text(); }
 
-    /// A `u32`.
+    /// The file holds it as a `u32`.
     void count(std::size_t& value, std::size_t least, std::size_t most) {
         value = reader.fixed<std::uint32_t>();
         expect(least <= value && value <= most, "a count is out of range");
     }
 
-    /// As many as the layout has said before.
+    /// An earlier field gives their number, `size`.
     template <class T>
     void numbers(std::vector<T>& values, std::size_t size, Bound<T> least, Bound<T> most) {
         values.resize(reader.backed(size, sizeof(T)));

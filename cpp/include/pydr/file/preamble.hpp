@@ -1,4 +1,4 @@
-// The part of a model file that both kinds share: features, their names, notes and classes.
+// The part of a model file that all kinds share: features, their names, notes and classes.
 #pragma once
 
 #include <algorithm>
@@ -14,17 +14,6 @@
 
 namespace pydr::detail {
 
-inline void check_description(const Description& description, std::size_t features) {
-    const std::size_t names = description.feature_names.size();
-    if (names != 0 && names != features) {
-        fail("Found ", names, " names for ", features, " features. Give one name for each.");
-    }
-    if (description.source && !description.source->fits(features)) {
-        fail("The source table's columns do not add up with ", features,
-             " features. Give each column one position.");
-    }
-}
-
 inline void write_label(Writer& writer, const Label& label) {
     if (const auto* text = std::get_if<std::string>(&label)) return writer.text(*text);
     writer.fixed(std::get<std::int64_t>(label));
@@ -35,10 +24,10 @@ inline Label read_label(Reader& reader, bool text) {
 }
 
 inline void write_class_weights(Writer& writer, const ClassWeights& weights) {
-    writer.fixed<std::uint8_t>(weights.balanced ? 1 : 0);
+    writer.flag(weights.balanced);
     writer.fixed(static_cast<std::uint32_t>(weights.by_label.size()));
     for (const auto& [label, weight] : weights.by_label) {
-        writer.fixed<std::uint8_t>(std::holds_alternative<std::string>(label) ? 1 : 0);
+        writer.flag(std::holds_alternative<std::string>(label));
         write_label(writer, label);
         writer.fixed(weight);
     }
@@ -57,8 +46,8 @@ inline ClassWeights read_class_weights(Reader& reader) {
 inline void write_preamble(Writer& writer, std::size_t features, const Description& description,
                            const Roster& roster) {
     writer.fixed(static_cast<std::uint32_t>(features));
-    writer.fixed<std::uint8_t>(description.feature_names.empty() ? 0 : 1);
-    writer.fixed<std::uint8_t>(description.names_are_text ? 1 : 0);
+    writer.flag(!description.feature_names.empty());
+    writer.flag(description.names_are_text);
     for (const auto& name : description.feature_names) writer.text(name);
     writer.fixed(static_cast<std::uint32_t>(description.notes.size()));
     for (const auto& [key, value] : description.notes) {
@@ -69,7 +58,7 @@ inline void write_preamble(Writer& writer, std::size_t features, const Descripti
     const Classes& classes = *roster.classes();
     writer.fixed(static_cast<std::uint32_t>(classes.size()));
     const bool text = classes.size() > 0 && std::holds_alternative<std::string>(classes.labels[0]);
-    writer.fixed<std::uint8_t>(text ? 1 : 0);
+    writer.flag(text);
     writer.text(classes.type);
     for (std::size_t column = 0; column < classes.size(); ++column) {
         write_label(writer, classes.labels[column]);
@@ -77,7 +66,7 @@ inline void write_preamble(Writer& writer, std::size_t features, const Descripti
     }
 }
 
-/// A class's id in the roster is its column.
+/// The roster that it reads numbers the classes in label order.
 struct Preamble {
     Preamble(Reader& reader, std::size_t class_limit) : features(reader.fixed<std::uint32_t>()) {
         expect(features >= 1 && features <= max_sparse_features, "its features are out of range");

@@ -218,7 +218,7 @@ void transfer_terms(File& file, AnyTerms& terms, const Encoder& encoder, std::si
     transfer_small_views(file, terms.small_views, encoder, terms.outputs);
 }
 
-/// Without their votes.
+/// The views' votes are left to the caller, which may store weights in their place.
 template <class File, class AnyPredictor>
 void transfer_large_views(File& file, AnyPredictor& model) {
     file.flag(model.views_vote);
@@ -244,7 +244,8 @@ void transfer_logits(File& file, AnyPredictor& model, std::size_t classes) {
     std::vector<bool> is_taken(classes);
     for (const std::uint32_t slot : model.slots) is_taken[slot] = true;
     expect(std::count(is_taken.begin(), is_taken.end(), false) == 0, "two classes share a slot");
-    file.numbers(model.biases, classes, -1e100, 1e100);
+    // Learning adds them up as floats.
+    file.numbers(model.biases, classes, -1e30, 1e30);
     file.number(model.inverse_temperature, 1 / max_factor, max_factor);
     file.number(model.fitted_share, -max_factor, max_factor);
     transfer_terms(file, model.fitted, model.encoder, classes);

@@ -29,7 +29,7 @@ inline void write_sliding_views(Writer& writer, const SeriesViews& views) {
         for (const std::uint8_t byte : {view.smoothing, view.order, view.windows, view.flips})
             writer.fixed(byte);
         for (const bool flag : {view.is_elastic, view.is_relative, view.is_paired})
-            writer.fixed<std::uint8_t>(flag ? 1 : 0);
+            writer.flag(flag);
         writer.fixed(view.gain);
         writer.fixed(view.inputs);
         writer.fixed(view.offsets);
