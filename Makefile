@@ -1,5 +1,6 @@
 # Needs Python 3.11 or newer and a C++17 compiler. All else is installed into .venv.
 PYTHON ?= python3
+PYTEST_FLAGS ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
@@ -9,10 +10,12 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 demo: .venv/has-core
 	.venv/bin/pydr demo
 
-test: test-cpp test-python
+# The C++ tests are mostly one long compilation, which leaves the other cores to Python's.
+test: .venv/has-test
+	$(MAKE) -j 2 test-cpp test-python
 
 test-python: .venv/has-test
-	.venv/bin/pytest -q
+	.venv/bin/pytest -q $(PYTEST_FLAGS)
 
 test-cpp: ctest-release
 
@@ -53,7 +56,7 @@ EXTENSION := pyproject.toml CMakeLists.txt $(shell find cpp/include cpp/bindings
 CPP_FILES = $(shell find cpp bench -name '*.[ch]pp' -o -name '*.inc')
 SUITES = $(wildcard cpp/tests/test_*.cpp)
 TIDY = .venv/bin/clang-tidy --quiet
-TIDY_FLAGS = -std=c++17 -I cpp/include \
+TIDY_FLAGS = -std=c++17 -I cpp/include -D PYDR_FIXTURES='""' \
     -isystem "$$(.venv/bin/python -c 'import boost_headers as b; print(b.__path__[0])')/include" \
     -isystem "$$(.venv/bin/python -c 'import pybind11; print(pybind11.get_include())')" \
     -isystem "$$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
@@ -91,7 +94,7 @@ ctest-%: configure-%
 consumer: .venv/can-build
 	cpp/tests/consumer/check.sh build/consumer
 
-# Mutates the saved models in tests/fixtures. Needs Clang with libFuzzer.
+# Mutates the saved models in tests/fixtures, and some that it makes. Needs Clang with libFuzzer.
 FUZZ_SECONDS ?= 600
 fuzz: configure-clang-address
 	.venv/bin/cmake --build build/clang-address --target fuzz_load

@@ -11,6 +11,7 @@ file(GLOB suites CONFIGURE_DEPENDS test_*.cpp)
 add_executable(pydr_tests main.cpp scarce_memory.cpp ${suites})
 # Compiling the library takes most of the time, so it is done once.
 set_target_properties(pydr_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_definitions(pydr_tests PRIVATE PYDR_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     set(kernels neon plain)

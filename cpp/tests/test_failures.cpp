@@ -16,6 +16,7 @@ struct Interrupt {};
 template <class Model, class Change, class Check>
 void fail_everywhere(const Model& original, const Change& change, const Check& check) {
     const std::string bytes = original.to_bytes();
+    int failures = 0;
     for (const bool in_poll : {false, true}) {
         // Long calls are sampled, ever more thinly.
         for (long step = 1;; step += 1 + step / 16) {
@@ -36,9 +37,11 @@ void fail_everywhere(const Model& original, const Change& change, const Check& c
             }
             const bool got_through = allocations_until_failure.exchange(0) > 0 || polls > 0;
             check(model, failed);
+            failures += failed ? 1 : 0;
             if (got_through) break;
         }
     }
+    BOOST_TEST_GT(failures, 0);
 }
 
 template <class Model>

@@ -12,17 +12,17 @@ using pydr::Classifier;
 template <class Model>
 void check_thread_counts(const Sample& sample) {
     const auto caller = std::this_thread::get_id();
-    std::atomic<bool> polled_elsewhere{false};
-    const pydr::Execution three{3, [&] {
-                                    if (std::this_thread::get_id() != caller)
-                                        polled_elsewhere = true;
-                                }};
+    std::atomic<int> polls_here{0};
+    std::atomic<int> polls_elsewhere{0};
+    const pydr::Execution three{
+        3, [&] { ++(std::this_thread::get_id() == caller ? polls_here : polls_elsewhere); }};
     const auto alone = fitted<Model>(sample);
     const std::string bytes = fitted<Model>(sample, sample.size(), three).to_bytes(three);
     BOOST_TEST(bytes == alone.to_bytes());
     BOOST_TEST(values_of(Model::from_bytes(bytes, three).predict_proba(sample.rows(), three)) ==
                values_of(alone.predict_proba(sample.rows())));
-    BOOST_TEST(!polled_elsewhere);
+    BOOST_TEST_GT(polls_here.load(), 0);
+    BOOST_TEST_EQ(polls_elsewhere.load(), 0);
 }
 
 TEST(results_do_not_depend_on_the_threads) {
