@@ -56,7 +56,7 @@ def within(job: Job, before: Job | None = None, after: Job | None = None) -> Job
     return Job(run, job.rows)
 
 
-def _sample(job: Job) -> float:
+def sample(job: Job) -> float:
     """One run, or the mean of as many as it takes for the clock's grain not to matter."""
     deadline = time.perf_counter() + SHORTEST_SAMPLE
     runs = [job.run()]
@@ -86,7 +86,7 @@ def interleave(
     for warming in [True] + [False] * rounds:
         for name in waiting():
             start = time.perf_counter()
-            seconds = _sample(jobs[name])
+            seconds = sample(jobs[name])
             spent[name] += time.perf_counter() - start
             if not warming or seconds > LONGEST_WARM_UP:
                 samples[name].append(seconds)

@@ -58,7 +58,7 @@ class Command:
         return seconds
 
 
-def _pydr(*arguments: object) -> Command:
+def pydr_command(*arguments: object) -> Command:
     return Command([sys.executable, "-m", "pydr", *map(str, arguments)])
 
 
@@ -130,9 +130,9 @@ def _beside_reading(
     small, large = {}, {}
     for method, output in outputs.items():
         model = output.with_suffix(".pydr")
-        _pydr("train", train, "-o", model, "--method", method.lower()).run()
-        small[method] = _pydr("predict", model, tenth, "-o", output)
-        large[method] = _pydr("predict", model, whole, "-o", output)
+        pydr_command("train", train, "-o", model, "--method", method.lower()).run()
+        small[method] = pydr_command("predict", model, tenth, "-o", output)
+        large[method] = pydr_command("predict", model, whole, "-o", output)
         small[method].run()
     commands = large | {"DuckDB": _duckdb(whole, read)}
     timings = interleave(settings, {name: Job(c.run, rows) for name, c in commands.items()})
@@ -151,20 +151,20 @@ def every_operation(settings: Settings, method: str, rows: int) -> Json:
         test = _write_csv(Path(folder, "test.csv"), data.X_test[:rows].round(4), data.y_test[:rows])
         model, other = Path(folder, "model.pydr"), Path(folder, "other.pydr")
         chosen = "--method", method.lower()
-        fit = _pydr("train", train, "-o", model, *chosen)
-        commands = {"predict": _pydr("predict", model, test)}
+        fit = pydr_command("train", train, "-o", model, *chosen)
+        commands = {"predict": pydr_command("predict", model, test)}
         if rows == 1:
             fit.run()
-            commands["explain"] = _pydr("inspect", model, "--explain", test, "--row", 1)
+            commands["explain"] = pydr_command("inspect", model, "--explain", test, "--row", 1)
         else:
             commands = {"fit": fit} | commands
         if rows > 100:  # With fewer, each of these would show only the time to start.
-            commands["partial_fit"] = _pydr("train", test, "-o", other, "--update")
-            commands["predict_proba"] = _pydr("predict", model, test, "--proba")
-            commands["load"] = _pydr("inspect", model)
+            commands["partial_fit"] = pydr_command("train", test, "-o", other, "--update")
+            commands["predict_proba"] = pydr_command("predict", model, test, "--proba")
+            commands["load"] = pydr_command("inspect", model)
             if method == "DR":
-                commands["merge"] = _pydr("merge", model, model, "-o", other)
-                commands["leave_one_out"] = _pydr("evaluate", train, "--loo", *chosen)
+                commands["merge"] = pydr_command("merge", model, model, "-o", other)
+                commands["leave_one_out"] = pydr_command("evaluate", train, "--loo", *chosen)
         commands["DuckDB"] = _duckdb(test)
         jobs = {name: Job(command.run, rows) for name, command in commands.items()}
         if "partial_fit" in jobs:

@@ -1,110 +1,101 @@
-"""Operations on what is not a plain array of numbers: frames, sparse rows and series."""
+"""Operations on frames, sparse rows, series and very many classes, through each interface."""
 
-import copy
-import tempfile
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import polars as pl
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
 
 import pydr
 from bench.case import SEED, Case, Json, Settings
-from bench.datasets import mixed, signals
+from bench.datasets import generated, mixed, signals
 from bench.datasets.split import Array, Split
 from bench.measure import common
+from bench.measure.interfaces import PYTHON, Interfaces, interfaces
 from bench.peers import today
-from bench.timing import Job, call, interleave, within
+from bench.timing import Job, call, interleave
 
-#: An operation's name, our job, the name of its peer or floor, and that one's job.
-Pairing = tuple[str, Job, str, Job]
 EXPLAINED = 100
+FLOOR = "floor"
 
 
-def _timed(settings: Settings, pairings: list[Pairing]) -> Json:
-    return {
-        "operations": [
-            {"name": name, "floor": floor}
-            | interleave(settings, {"ours": ours, "theirs": theirs}, patience=0.1, least=2)
-            for name, ours, floor, theirs in pairings
-        ]
-    }
+class _Operation(NamedTuple):
+    name: str
+    #: By interface.
+    ours: dict[str, Job]
+    floor_name: str
+    floor: Job
+
+
+def _timed(settings: Settings, operations: Iterator[_Operation]) -> Json:
+    def timed(operation: _Operation) -> Json:
+        jobs = operation.ours | {FLOOR: operation.floor}
+        time = interleave(settings, jobs, patience=0.1, least=1 if operation.name == "fit" else 2)
+        return {"name": operation.name, "floor": operation.floor_name, "time": time}
+
+    return {"operations": list(map(timed, operations))}
 
 
 def _asking(work: Any, X: Any) -> Job:
     return call(partial(work, X), X.shape[0])
 
 
-def _explaining_and_loading(model: Any, X: Any, rows: int, folder: str) -> list[Pairing]:
-    path, few = Path(folder, "model.pydr"), X[:EXPLAINED]
-    model.save(path)
-    loading, reading = call(partial(pydr.load, path), rows), call(path.read_bytes, rows)
-    return [
-        (
-            "explain",
-            _asking(model.explain, few),
-            "predict_proba",
-            _asking(model.predict_proba, few),
-        ),
-        ("load", loading, "Reading its bytes", reading),
-    ]
+def _updating(name: str, ours: Interfaces, X: Any, y: Array, command: bool) -> _Operation:
+    jobs = ours.jobs("partial_fit", X, y, command=command)
+    return _Operation(name, jobs, "predict_proba", _asking(ours.model.predict_proba, X))
 
 
-def _update(model: Any, X: Any, y: Array) -> Job:
-    """Each run teaches a fresh copy of the model."""
-    copies: list[Any] = []
+def _explaining_and_filing(ours: Interfaces, learnt: Any, new: Any) -> Iterator[_Operation]:
+    for few in new[:1], new[:EXPLAINED]:
+        jobs = ours.jobs("explain", few, command=few.shape[0] == 1)
+        yield _Operation("explain", jobs, "predict_proba", _asking(ours.model.predict_proba, few))
+    rows = learnt.shape[0]
+    reading = call(ours.saved.read_bytes, rows)
+    yield _Operation("load", ours.jobs("load", learnt, command=True), "Reading its bytes", reading)
+    saving = call(partial(ours.model.save, ours.saved.with_suffix(".copy")), rows)
+    yield _Operation("export_c", ours.jobs("export_c", learnt, command=True), "save", saving)
 
-    def restart() -> None:
-        copies[:] = [copy.deepcopy(model)]
 
-    return within(call(lambda: copies[0].partial_fit(X, y), len(y)), before=call(restart, 0))
-
-
-def frames(settings: Settings) -> Json:
+def _frames(settings: Settings, ours: Interfaces) -> Iterator[_Operation]:
     X, y = mixed.customers(common.batch_rows(settings))
     new, new_y = mixed.customers(settings.pick(100_000, 1_000), SEED + 1)
     texts = list(X.select_dtypes(exclude=["number", "bool"]))
-    categories = dict.fromkeys(texts, "category")
 
     def coded(table: pd.DataFrame) -> Array:
         codes = {n: pd.Categorical(table[n], sorted(set(X[n]))).codes for n in texts}
         return np.ascontiguousarray(table.assign(**codes), float)
 
-    learner = common.Learner(today.make("Ensemble"), Split(X, y, X, y))
     of_codes = today.make("Ensemble").set_params(categorical_features=X.columns.get_indexer(texts))
     floor = common.Learner(of_codes, Split(coded(X), y, X, y))
-    fits = _timed(settings, [("fit, pandas", learner.job(), "An array of codes", floor.job())])
-    model, polars, codes = learner.model, pl.from_pandas(new), coded(new)
+    yield _Operation(
+        "fit", ours.fit(today.make("Ensemble"), X, y), "An array of codes", floor.job()
+    )
+    polars, codes = pl.from_pandas(new), coded(new)
     forms = {
         "pandas text": new,
-        "pandas categories": new.astype(categories),
+        "pandas categories": new.astype(dict.fromkeys(texts, "category")),
         "Polars text": polars,
         "Polars categories": polars.cast(dict.fromkeys(texts, pl.Categorical)),
     }
-    pairings = [
-        (
-            f"predict_proba, {form}",
-            _asking(model.predict_proba, frame[:rows]),
-            "An array of codes",
-            _asking(floor.model.predict_proba, codes[:rows]),
-        )
-        for form, frame in forms.items()
-        for rows in (1, 100, len(new))
-    ]
+    for form, frame in forms.items():
+        for rows in 1, 100, len(new):
+            if frame is new:
+                jobs = ours.jobs("predict_proba", new[:rows], command=rows == len(new))
+            else:
+                jobs = {PYTHON: _asking(ours.model.predict_proba, frame[:rows])}
+            asking = _asking(floor.model.predict_proba, codes[:rows])
+            yield _Operation(f"predict_proba, {form}", jobs, "An array of codes", asking)
+    most = settings.pick(2_000, 200)
     for name, chosen in ("every class", new_y >= 0), ("one class", new_y == 1):
-        for rows in 1, 100, settings.pick(2_000, 200):
-            batch = new[chosen][:rows]
-            update = _update(model, batch, new_y[chosen][:rows])
-            asking = _asking(model.predict_proba, batch)
-            pairings.append((f"partial_fit, {name}", update, "predict_proba", asking))
-    with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
-        rest = _timed(settings, pairings + _explaining_and_loading(model, new, len(y), folder))
-    return {"operations": fits["operations"] + rest["operations"]}
+        for rows in 1, 100, most:
+            batch = new[chosen][:rows], new_y[chosen][:rows]
+            yield _updating(f"partial_fit, {name}", ours, *batch, command=rows == most)
+    yield from _explaining_and_filing(ours, X, new)
 
 
 def _word_counts(rows: int, words: int = 20_000, length: int = 50) -> tuple[Any, Array]:
@@ -117,37 +108,52 @@ def _word_counts(rows: int, words: int = 20_000, length: int = 50) -> tuple[Any,
     return X, (score > np.median(score)).astype(int)
 
 
-def sparse_rows(settings: Settings) -> Json:
+def _sparse_rows(settings: Settings, ours: Interfaces) -> Iterator[_Operation]:
     count = common.batch_rows(settings)
     X, y = _word_counts(2 * count)
-    data, new = Split(X[:count], y[:count], X[count:], y[count:]), X[count:]
-    ours, peer = (common.Learner(m, data) for m in (today.make("Ensemble"), LogisticRegression()))
-    fits = _timed(settings, [("fit", ours.job(), "LogisticRegression", peer.job())])
-    pairings = [
-        (
-            "predict_proba",
-            _asking(ours.model.predict_proba, new[:rows]),
-            "LogisticRegression",
-            _asking(peer.model.predict_proba, new[:rows]),
-        )
-        for rows in (1, 100, count)
-    ]
-    with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
-        rest = _timed(settings, pairings + _explaining_and_loading(ours.model, new, count, folder))
-    return {"operations": fits["operations"] + rest["operations"]}
+    data = Split(X[:count], y[:count], X[count:], y[count:])
+    peer = common.Learner(LogisticRegression(), data)
+    fits = ours.fit(today.make("Ensemble"), data.X_train, data.y_train)
+    yield _Operation("fit", fits, "LogisticRegression", peer.job())
+    for rows in 1, 100, count:
+        jobs = ours.jobs("predict_proba", data.X_test[:rows], command=rows == count)
+        asking = _asking(peer.model.predict_proba, data.X_test[:rows])
+        yield _Operation("predict_proba", jobs, "LogisticRegression", asking)
+    for rows in 1, count // 10:
+        yield _updating("partial_fit", ours, data.X_test[:rows], data.y_test[:rows], rows > 1)
+    yield from _explaining_and_filing(ours, data.X_train, data.X_test)
 
 
-def series(settings: Settings) -> Json:
+def _series(settings: Settings, ours: Interfaces) -> Iterator[_Operation]:
     X, y = signals.waves(settings.pick(1_000, 100), 1, 150)
-    model = pydr.DRSeriesClassifier(random_state=SEED).fit(X, y)
-    pairings = [
-        ("predict_proba", _asking(model.predict_proba, few), "numpy.sort", _asking(np.sort, few))
-        for few in (X[:1], X[:100])
-    ]
-    with tempfile.TemporaryDirectory(dir=settings.cache) as folder:
-        return _timed(settings, pairings + _explaining_and_loading(model, X, len(y), folder))
+    fits = ours.fit(pydr.DRSeriesClassifier(random_state=SEED), X, y)
+    yield _Operation("fit", fits, "predict_proba", _asking(ours.model.predict_proba, X))
+    for few in X[:1], X:
+        jobs = ours.jobs("predict_proba", few, command=few is X)
+        yield _Operation("predict_proba", jobs, "numpy.sort", _asking(np.sort, few))
+    yield from _explaining_and_filing(ours, X, X)
+
+
+def _many_classes(settings: Settings, ours: Interfaces) -> Iterator[_Operation]:
+    classes, rows = settings.pick((10_000, 50_000), (200, 1_000))
+    data = generated.curves(20, classes, rows, 100)
+    peer = common.Learner(GaussianNB(), data)
+    fits = ours.fit(today.make("Ensemble"), data.X_train, data.y_train)
+    yield _Operation("fit", fits, "GaussianNB", peer.job())
+    jobs = ours.jobs("predict_proba", data.X_test, command=False)
+    yield _Operation(
+        "predict_proba", jobs, "GaussianNB", _asking(peer.model.predict_proba, data.X_test)
+    )
+
+
+KINDS = {"frames": _frames, "sparse": _sparse_rows, "series": _series, "classes": _many_classes}
+
+
+def every_operation(settings: Settings, kind: str) -> Json:
+    with interfaces(settings) as ours:
+        return _timed(settings, KINDS[kind](settings, ours))
 
 
 def cases(settings: Settings) -> Iterator[Case]:
-    for name, measure in {"frames": frames, "sparse": sparse_rows, "series": series}.items():
-        yield Case(f"inputs/{name}", measure)
+    for kind in KINDS:
+        yield Case(f"inputs/{kind}", every_operation, (kind,))

@@ -5,9 +5,11 @@ import weakref
 from ctypes import c_char_p, c_double, c_size_t, c_uint64, c_void_p
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from bench.case import Settings
 from bench.datasets.split import Array
@@ -23,7 +25,29 @@ class _Input(ctypes.Structure):
         ("features", c_size_t),
         ("path", c_char_p),
         ("other", c_void_p),
+        ("starts", c_void_p),
+        ("indices", c_void_p),
+        ("columns", c_void_p),
+        ("is_text", c_void_p),
     )
+
+
+def _fields(X: Any) -> tuple[dict[str, Array], list[object]]:
+    """The arrays for an `_Input` of these rows, and those that they point into."""
+    if sparse.issparse(X):
+        starts, indices = X.indptr.astype(np.int64), X.indices.astype(np.int32)
+        return {"values": X.data.astype(float), "starts": starts, "indices": indices}, []
+    if not isinstance(X, pd.DataFrame):
+        return {"values": np.ascontiguousarray(X, float)}, []
+    is_text = np.array([dtype.kind not in "biuf" for dtype in X.dtypes])
+    columns: list[Any] = [
+        (c_char_p * len(X))(*map(str.encode, cells))
+        if has_text
+        else np.ctypeslib.as_ctypes(np.array(cells, float))
+        for has_text, (_, cells) in zip(is_text, X.items(), strict=True)
+    ]
+    addresses = np.array(list(map(ctypes.addressof, columns)), np.uintp)
+    return {"columns": addresses, "is_text": is_text}, columns
 
 
 @cache
@@ -42,7 +66,7 @@ def _library(settings: Settings) -> ctypes.CDLL:
 
 
 class Subject:
-    """A kind is DR, Ensemble, list (all sets of `size` features) or reads (of `size` bytes)."""
+    """Of the kind DR, Ensemble, Series, list (all sets of `size` features) or reads (bytes)."""
 
     def __init__(self, settings: Settings, kind: str, size: int = 0, classes: int = 0) -> None:
         self._library = _library(settings)
@@ -61,11 +85,14 @@ class Subject:
 
         return Job(run, arguments.rows)
 
-    def job(self, operation: str, X: Array, y: Array | None = None) -> Job:
-        X = np.ascontiguousarray(X, float)
-        y = None if y is None else np.ascontiguousarray(y, np.int64)
-        arguments = _Input(X.ctypes.data, None if y is None else y.ctypes.data, *X.shape)
-        return self._job(operation, arguments, X, y)
+    def job(self, operation: str, X: Any, y: Array | None = None) -> Job:
+        """X is an array, a frame of numbers and texts, a CSR matrix, or series of one channel."""
+        arrays, columns = _fields(X)
+        if y is not None:
+            arrays["labels"] = np.ascontiguousarray(y, np.int64)
+        addresses = {name: array.ctypes.data for name, array in arrays.items()}
+        arguments = _Input(rows=X.shape[0], features=X.shape[-1], **addresses)
+        return self._job(operation, arguments, arrays, columns)
 
     def filing(self, operation: str, path: Path, rows: int) -> Job:
         return self._job(operation, _Input(rows=rows, path=bytes(path)))

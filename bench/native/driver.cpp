@@ -33,6 +33,7 @@ EXPORT bench::Subject* bench_make(const char* name, std::size_t size, std::size_
         const std::string kind = name;
         if (kind == "DR") return new bench::Classifying<pydr::Classifier>;
         if (kind == "Ensemble") return new bench::Classifying<pydr::Ensemble>;
+        if (kind == "Series") return new bench::Classifying<pydr::SeriesClassifier>;
         if (kind == "list") return new bench::ListSearch(size, classes);
         if (kind == "reads") return new bench::RandomReads(size);
         throw std::invalid_argument("unknown subject " + kind);

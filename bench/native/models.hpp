@@ -14,36 +14,59 @@ template <class Model>
 class Classifying final : public Subject {
 public:
     double run(std::string_view operation, const Input& input) override {
-        if (operation == "fit") {
-            return replace([&] {
-                Model fresh(input.features);
-                fresh.fit(input.matrix(), input.targets());
-                return fresh;
-            });
-        }
         if (operation == "load") return replace([&] { return Model::load(input.path); });
-        Model& model = model_.value();
-        const auto learn = [&](const Input& in) { model.partial_fit(in.matrix(), in.targets()); };
-        const auto predict = [&](const Input& in) { return model.predict(in.matrix()); };
+        if constexpr (!std::is_same_v<Model, pydr::SeriesClassifier>) {
+            if (operation == "fit") return fit(input);
+            const auto learn = [&](const Input& batch) {
+                with_rows(batch, [&](const auto& rows) {
+                    model_.value().partial_fit(rows, batch.targets());
+                });
+            };
+            if (operation == "partial_fit") return seconds([&] { learn(input); });
+            if (operation == "partial_fit_singly") return singly(input, learn);
+        }
+        const Model& model = model_.value();
+        const auto predict = [&](const auto& rows) { return model.predict(rows); };
+        const auto asking = [&](const auto& ask) {
+            return giving([&] { return with_rows(input, ask); });
+        };
         if (operation == "save") return seconds([&] { model.save(input.path); });
-        if (operation == "partial_fit") return seconds([&] { learn(input); });
-        if (operation == "partial_fit_singly") return singly(input, learn);
-        if (operation == "predict") return giving([&] { return predict(input); });
-        if (operation == "predict_singly") {
-            return singly(input, [&](const Input& row) { keep(predict(row)); });
+        if (operation == "predict") return asking(predict);
+        if (operation == "predict_singly")
+            return singly(input, [&](const Input& row) { keep(with_rows(row, predict)); });
+        if (operation == "predict_proba")
+            return asking([&](const auto& rows) { return model.predict_proba(rows); });
+        if (operation == "explain")
+            return asking([&](const auto& rows) { return model.explain(rows); });
+        if constexpr (std::is_same_v<Model, pydr::Classifier>) {
+            return run_exact(operation, input);
+        } else {
+            if (operation == "export_c") return seconds([&] { model.export_c(input.path); });
+            unknown(operation);
         }
-        if (operation == "predict_proba") {
-            return giving([&] { return model.predict_proba(input.matrix()); });
-        }
-        if (operation == "explain") return giving([&] { return model.explain(input.matrix()); });
-        if constexpr (std::is_same_v<Model, pydr::Classifier>) return run_exact(operation, input);
-        unknown(operation);
     }
 
     /// The sum of the predicted labels' places among the classes.
     [[nodiscard]] std::uint64_t checksum() const override { return checksum_; }
 
 private:
+    template <class Use>
+    static auto with_rows(const Input& input, const Use& use) {
+        if constexpr (std::is_same_v<Model, pydr::Ensemble>) {
+            return input.with_table(use);
+        } else {
+            return use(input.matrix());
+        }
+    }
+
+    double fit(const Input& input) {
+        return replace([&] {
+            Model fresh(input.features);
+            with_rows(input, [&](const auto& rows) { fresh.fit(rows, input.targets()); });
+            return fresh;
+        });
+    }
+
     /// The operations that only the thesis's method has.
     double run_exact(std::string_view operation, const Input& input) {
         Model& model = model_.value();

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <pydr/pydr.hpp>
 
@@ -22,12 +23,37 @@ struct Input {
     std::size_t features;
     const char* path;
     const Subject* other;
+    /// Null unless `values` are the entries of sparse rows.
+    const std::int64_t* starts;
+    const std::int32_t* indices;
+    /// Null unless the rows come as columns, each of doubles or of C strings.
+    const void* const* columns;
+    const bool* is_text;
 
     [[nodiscard]] pydr::Matrix matrix() const { return {values, rows, features}; }
     [[nodiscard]] pydr::Targets targets() const { return {labels, rows}; }
     [[nodiscard]] Input row(std::size_t index) const {
-        const std::int64_t* label = labels != nullptr ? labels + index : nullptr;
-        return {values + index * features, label, 1, features, path, other};
+        Input one = *this;
+        one.rows = 1;
+        one.values += index * features;
+        if (labels != nullptr) one.labels += index;
+        return one;
+    }
+
+    /// Returns `use(table)`, in whichever form the rows have.
+    template <class Use>
+    [[nodiscard]] auto with_table(const Use& use) const {
+        if (starts != nullptr)
+            return use(pydr::SparseMatrix(starts, indices, values, starts[rows], rows, features));
+        if (columns == nullptr) return use(matrix());
+        std::vector<pydr::Column> views;
+        views.reserve(features);
+        for (std::size_t i = 0; i < features; ++i) {
+            views.push_back(is_text[i]
+                                ? pydr::Column(static_cast<const char* const*>(columns[i]), rows)
+                                : pydr::Column(static_cast<const double*>(columns[i]), rows));
+        }
+        return use(views);
     }
 };
 

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
 import pydr
 from bench import native
 from bench.case import Settings
-from bench.datasets import generated
+from bench.datasets import generated, mixed
 from bench.peers import today
 
 
@@ -48,6 +49,17 @@ def test_the_driver_fits_the_same_ensemble_as_python(settings, data):
     cpp.job("predict", data.X_test).run()
     python = today.make("Ensemble").fit(data.X_train, data.y_train)
     assert cpp.checksum() == python.predict(data.X_test).sum()
+
+
+@pytest.mark.parametrize("kind", ["frame", "sparse", "series"])
+def test_the_driver_classifies_each_kind_of_input_as_python_does(settings, data, tmp_path, kind):
+    X, y = mixed.customers(300) if kind == "frame" else (data.X_train, data.y_train)
+    X = sparse.csr_matrix(X.clip(0)) if kind == "sparse" else X
+    model = pydr.DRSeriesClassifier(4) if kind == "series" else pydr.DREnsembleClassifier(4)
+    model.set_params(random_state=0).fit(X, y).save(tmp_path / "model")
+    cpp = native.Subject(settings, "Series" if kind == "series" else "Ensemble")
+    cpp.load(tmp_path / "model").job("predict", X).run()
+    assert cpp.checksum() == model.predict(X).sum() > 0
 
 
 def test_the_floor_makes_every_read(settings):
