@@ -87,6 +87,7 @@ def test_levels_are_what_leaving_each_row_out_finds(features):
     assert {entry["label"]: entry["rows"] for entry in summary["classes"]} == Counter(y)
     masks = list(map(naive.masks, X))
     hits, overlap = np.zeros((4, 4)), np.ones((4, 4))
+    assert len(summary["levels"]) == features - 1
     for k, level in enumerate(summary["levels"]):
         sets = Counter(row[k] for row in masks)
         others = [counts[k, row[k]] - Counter(own) for row, own in zip(masks, y, strict=True)]

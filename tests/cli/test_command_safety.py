@@ -13,7 +13,6 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import pydr
@@ -168,16 +167,21 @@ def test_signal_during_predict_leaves_the_old_file(start, model, long_file, numb
         assert not [*Path().glob(".*.partial"), *Path("tmp").iterdir()]
 
 
-def test_kill_while_an_update_is_saved_leaves_a_whole_model(start):
-    rows = np.random.default_rng(0).integers(0, 99, (5000, 61))
-    np.save("rows.npy", rows)
-    pydr.DRClassifier().fit(rows[:, :-1], rows[:, -1]).save("m")
-    process = start("train rows.npy -o m --update")
-    while process.poll() is None and len(os.listdir()) == 2:
-        pass
-    process.kill()
-    process.wait()
-    assert pydr.load("m").n_samples_seen_ in (5000, 10_000)
+def test_kill_while_an_update_is_saved_leaves_the_old_model(model):
+    before = model.read_bytes()
+    # The system kills a process that writes past this limit, so it dies halfway through the file.
+    code = f"""
+import resource, signal, sys
+from pydr.cli import command_line
+sys.dont_write_bytecode = True
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, ({len(before) // 2},) * 2)
+command_line("train wine.csv -o m --update".split())"""
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True)
+    assert ended.returncode == -signal.SIGXFSZ
+    assert [path.stat().st_size for path in Path().glob(".*")] == [len(before) // 2]
+    assert model.read_bytes() == before
 
 
 def test_update_does_not_undo_one_that_overtook_it(run, start, model):

@@ -1,11 +1,15 @@
 """Data, models and child processes for the reliability tests."""
 
+import contextlib
 import multiprocessing
 import pickle
+import signal
+import sys
 import traceback
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pydr import DRClassifier, DREnsembleClassifier
 
@@ -35,6 +39,39 @@ def sample(rows=120, features=8, classes=3, seed=0):
     y = rng.permutation(rows) % classes
     patterns = np.random.default_rng(0).integers(0, 50, (classes, features))
     return (patterns[y] + rng.integers(0, 50, (rows, features))).astype(float), y
+
+
+def long_table(features, rows=6_000_000):
+    """Seconds of work in little memory: each row overlaps the next."""
+    values = np.resize(np.random.default_rng(0).random(999, np.float32), rows + features - 1)
+    return sliding_window_view(values, features), np.resize(np.arange(3), rows)
+
+
+@contextlib.contextmanager
+def stopped_inside(name, handler, error=KeyboardInterrupt, match=None):
+    """Runs a signal handler inside the extension's call of this name, which must then raise."""
+    outcomes = []
+
+    def watch(_frame, event, function):
+        if not event.startswith("c_") or function.__name__ != name:
+            return
+        if event == "c_call":
+            # It counts processor time, so the call has begun by then however busy the machine is.
+            signal.setitimer(signal.ITIMER_PROF, 0.02)
+        else:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            outcomes.append(event)
+
+    previous = signal.signal(signal.SIGPROF, handler)
+    sys.setprofile(watch)
+    try:
+        with pytest.raises(error, match=match):
+            yield
+    finally:
+        sys.setprofile(None)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, previous)
+    assert outcomes == ["c_exception"], "the call ran to its end"
 
 
 def state(model):

@@ -11,7 +11,17 @@ from concurrent.futures import ThreadPoolExecutor
 import joblib
 import numpy as np
 import pytest
-from reliability.support import assert_sound, dr, each_kind, each_layout, in_child, sample, state
+from reliability.support import (
+    assert_sound,
+    dr,
+    each_kind,
+    each_layout,
+    in_child,
+    long_table,
+    sample,
+    state,
+    stopped_inside,
+)
 from sklearn.model_selection import GridSearchCV
 
 import pydr
@@ -41,7 +51,7 @@ def test_many_threads_predict_on_one_model(new):
     expected = model.predict_proba(MANY)
     with ThreadPoolExecutor(8) as pool:
         results = list(pool.map(model.predict_proba, [MANY] * 8))
-    assert all(np.array_equal(result, expected) for result in results)
+    assert np.array_equal(results, [expected] * 8)
 
 
 @each_layout
@@ -84,44 +94,60 @@ def test_a_child_forked_after_threaded_work_goes_on(new):
     assert in_child(use) == 2 * len(MANY)
 
 
+def forked_during(name, call, work):
+    """The result of `work` in a child that another thread forks while `call` holds the model."""
+    results = []
+
+    def fork(*_):
+        forker = threading.Thread(target=lambda: results.append(in_child(work)))
+        forker.start()
+        forker.join()
+        raise KeyboardInterrupt
+
+    with stopped_inside(name, fork):
+        call()
+    return results[0]
+
+
 @each_kind
-@pytest.mark.parametrize("learning", [False, True])
-def test_a_child_forked_during_another_threads_call_never_hangs(new, learning):
-    model = new().fit(X, y)
-    labels = np.tile(y, 100)
-    stop = threading.Event()
+def test_a_child_forked_during_another_threads_prediction_goes_on(new):
+    model, rows = new().fit(X, y), np.broadcast_to(X[0], (50_000_000, 20))
 
-    def keep_busy():
-        while not stop.is_set():
-            model.partial_fit(MANY, labels) if learning else model.predict(MANY)
+    def learn():
+        assert_sound(model.partial_fit(X, y), X)
+        return model.n_samples_seen_
 
-    def use():
-        try:
-            assert_sound(model.partial_fit(X, y), X)
-        except pydr.Error as error:
-            return str(error)
+    assert forked_during("predict", lambda: model.predict(rows), learn) == 2 * len(y)
 
-    with ThreadPoolExecutor(1) as pool:
-        busy = pool.submit(keep_busy)
-        try:
-            refusals = list(filter(None, (in_child(use) for _ in range(4))))
-        finally:
-            stop.set()
-    busy.result()
-    assert all(learning and "forked while another thread" in text for text in refusals)
+
+@each_kind
+def test_a_child_forked_while_another_thread_learns_gets_an_error(new):
+    rows, labels = long_table(64)
+    model = new().fit(rows[:300], labels[:300])
+
+    def refusal():
+        with pytest.raises(pydr.Error) as raised:
+            model.predict(rows[:1])
+        return str(raised.value)
+
+    message = forked_during("partial_fit", lambda: model.partial_fit(rows, labels), refusal)
+    assert "forked while another thread" in message
 
 
 @each_kind
 def test_a_process_exits_cleanly_while_daemon_threads_predict(new):
     program = """
-import pickle, sys, threading, time, numpy
-model = pickle.load(sys.stdin.buffer)
+import pickle, sys, threading, numpy
+model, serving = pickle.load(sys.stdin.buffer), threading.Barrier(3)
 def serve(rows):
+    model.predict(rows[:1])
+    serving.wait()
     while True:
         model.predict(rows)
 for rows in (1000, 10_000_000):
     threading.Thread(target=serve, args=[numpy.broadcast_to(0, (rows, 20))], daemon=True).start()
-time.sleep(0.1)
+serving.wait()
+model.predict(numpy.zeros((100_000, 20)))
 """
     model = pickle.dumps(new().fit(X, y))
     ended = subprocess.run([sys.executable, "-c", program], input=model, capture_output=True)
@@ -133,7 +159,7 @@ def test_joblib_workers_and_a_parallel_search_agree_with_one_process(new):
     model = new(n_jobs=2).fit(X, y)
     # Workers get an array of this size as a read-only memory map.
     parts = joblib.Parallel(2)(joblib.delayed(model.predict)(MANY) for _ in range(2))
-    assert all(np.array_equal(part, model.predict(MANY)) for part in parts)
+    assert np.array_equal(parts, [model.predict(MANY)] * 2)
 
     grid = {"weighting": ["presence", "count"]} if new is dr else {"view_size": [3, 5]}
     alone, together = (

@@ -6,40 +6,28 @@ import pickle
 import resource
 import signal
 import sys
-import time
 
 import numpy as np
 import psutil
 import pytest
-from numpy.lib.stride_tricks import sliding_window_view
-from reliability.support import assert_sound, dr, each_kind, ensemble, in_child, sample, state
+from reliability.support import (
+    assert_sound,
+    dr,
+    each_kind,
+    ensemble,
+    in_child,
+    long_table,
+    sample,
+    state,
+    stopped_inside,
+)
 
 import pydr
 
 
-def long_table(features, rows=6_000_000):
-    """Seconds of work in little memory: each row overlaps the next."""
-    values = np.resize(np.random.default_rng(0).random(999, np.float32), rows + features - 1)
-    return sliding_window_view(values, features), np.resize(np.arange(3), rows)
-
-
-@contextlib.contextmanager
-def signalled(handler, after=0.2):
-    """Both this and the time to react count processor time, which a busy machine cannot stretch."""
-    previous = signal.signal(signal.SIGPROF, handler)
-    signal.setitimer(signal.ITIMER_PROF, after)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
-
-
-def press_ctrl_c_during(call, *arguments, after=0.2):
-    start = time.thread_time()
-    with pytest.raises(KeyboardInterrupt), signalled(signal.default_int_handler, after):
+def press_ctrl_c_during(call, *arguments, inside=None):
+    with stopped_inside(inside or call.__name__, signal.default_int_handler):
         call(*arguments)
-    assert time.thread_time() - start < after + 1
 
 
 def assert_holds_whole_rows(model, before, X, y):
@@ -48,8 +36,9 @@ def assert_holds_whole_rows(model, before, X, y):
     learnt = model.n_samples_seen_ - before.n_samples_seen_
     if isinstance(model, pydr.DRClassifier):
         assert state(model) == state(before.partial_fit(X[:learnt], y[:learnt]))
-    elif learnt == 0:
-        assert state(model) == state(before)
+    else:
+        assert 0 <= learnt < len(y)
+        assert (state(model) == state(before)) == (learnt == 0)
 
 
 @pytest.mark.parametrize(
@@ -58,11 +47,13 @@ def assert_holds_whole_rows(model, before, X, y):
 def test_ctrl_c_stops_learning_and_predicting(new, features, jobs):
     X, y = long_table(features)
     model = new(n_jobs=jobs)
-    press_ctrl_c_during(model.fit, X, y)
+    # The thesis's classifier fits by giving a new model one batch.
+    fitting = "partial_fit" if new is dr else "fit"
+    press_ctrl_c_during(model.fit, X, y, inside=fitting)
     assert not hasattr(model, "classes_")
 
     before = pickle.loads(pickle.dumps(model.fit(X[:300], y[:300])))
-    press_ctrl_c_during(model.fit, X, y)
+    press_ctrl_c_during(model.fit, X, y, inside=fitting)
     press_ctrl_c_during(model.predict, np.broadcast_to(X[0], (50_000_000, features)))
     assert state(model) == state(before)
 
@@ -93,7 +84,7 @@ def test_ctrl_c_stops_a_row_of_big_indices():
 def test_a_signal_handler_that_calls_the_busy_model_gets_an_error(new):
     X, y = long_table(64)
     model = new().fit(X[:300], y[:300])
-    with pytest.raises(pydr.Error, match="signal"), signalled(lambda *_: model.predict(X[:1])):
+    with stopped_inside("partial_fit", lambda *_: model.predict(X[:1]), pydr.Error, "signal"):
         model.partial_fit(X, y)
     assert_sound(model, X[:50])
 
@@ -132,13 +123,15 @@ def test_learning_without_memory_raises_memory_error(new, features, method):
 
     def learn(room):
         if not runs_out(lambda: getattr(model, method)(X, y), room):
+            assert model.n_samples_seen_ == len(y) + (9 if method == "partial_fit" else 0)
             return False
-        assert method == "partial_fit" or state(model) == state(before)
+        if method == "fit":
+            assert state(model) == state(before)
         assert_holds_whole_rows(model, before, X, y)
         return True
 
     failures = [in_child(functools.partial(learn, room << 20)) for room in (0, 12, 30)]
-    assert any(failures)
+    assert failures[0]
 
 
 @needs_a_cap
@@ -156,7 +149,15 @@ def test_pickling_without_memory_raises_memory_error(new):
     model = new().fit(*sample())
     # Too large for the allocator to have at hand.
     model.notes_ = {"text": "x" * (70 << 20)}
-    for copies in (0.5, 1.5, 2.5):
-        room = int(copies * (70 << 20))
-        failed = in_child(lambda room=room: runs_out(lambda: pickle.dumps(model), room))
-        assert failed or copies > 1
+    size = len(pickle.dumps(model))
+
+    def outcome(copies):
+        sizes = []
+        failed = runs_out(lambda: sizes.append(len(pickle.dumps(model))), int(copies * size))
+        return "no memory" if failed else sizes[0]
+
+    # With more room it fails later, at each copy in turn, until all fit.
+    outcomes = [in_child(functools.partial(outcome, copies)) for copies in (0.5, 1.5, 2.5, 8)]
+    n_failed = outcomes.count("no memory")
+    assert 0 < n_failed < 4
+    assert outcomes[n_failed:] == [size] * (4 - n_failed)

@@ -17,6 +17,13 @@ import pydr
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
+def test_each_fixture_is_there_with_its_predictions():
+    """Without them, the tests below would have no cases."""
+    models = {path.stem for path in FIXTURES.glob("*.pydr")}
+    assert models == {path.stem for path in FIXTURES.glob("*.json")}
+    assert {name[:2] for name in models} == {"v1", "v2"}
+
+
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 @pytest.mark.parametrize("name", [path.stem for path in sorted(FIXTURES.glob("*.json"))])
 def test_a_saved_model_predicts_what_it_did(name):

@@ -32,6 +32,7 @@ def test_spool_returns_every_row_mixed_and_always_alike(scratch):
     order = np.argsort(values[:, 0])
     np.testing.assert_array_equal(values[order], sorted_rows().values)
     np.testing.assert_array_equal(codes[order], sorted_rows().codes)
+    assert len(parts) > 2
     for part in parts[1:-1]:
         assert len(part.codes) <= 30_000
         assert np.bincount(part.codes, minlength=4).min() > 0.23 * len(part.codes)
