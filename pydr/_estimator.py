@@ -37,7 +37,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Generic[Model]):
     def predict(self, X: Any) -> Array:
         """The class of each row: the arg max of `predict_proba`."""
         classes, columns = self._ready().predict(self._rows(X), self._threads())
-        return label_array(classes).take(columns)
+        return label_array(classes)[columns]
 
     def predict_proba(self, X: Any) -> Array:
         """Each row's share for each of `classes_`."""

@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -99,7 +100,11 @@ py::array to_array(detail::Buffer<T> buffer, const std::vector<std::size_t>& sha
     static_assert(sizeof(Element) == sizeof(T));
     const auto* data = reinterpret_cast<const Element*>(buffer.data());
     // Copying a little is quicker than making an owner.
-    if (buffer.bytes() <= 4096) return py::array_t<Element>(shape, data);
+    if (constexpr std::size_t little = 4096; buffer.bytes() <= little) {
+        py::array_t<Element> copy(shape);
+        std::copy_n(data, buffer.size(), copy.mutable_data());
+        return std::move(copy);
+    }
     auto owned = std::make_unique<detail::Buffer<T>>(std::move(buffer));
     const py::capsule owner(owned.get(),
                             [](void* held) { delete static_cast<detail::Buffer<T>*>(held); });

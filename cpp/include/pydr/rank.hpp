@@ -51,15 +51,17 @@ public:
     /// Each row's features, largest first: `order[place * tile_rows + row - first]`.
     const std::uint16_t* operator()(std::size_t first, std::size_t count) {
         const std::size_t features = rows_.features();
+        const bool is_alone = count == 1 && features <= most_features_sorted_alone;
         load_tile(
             rows_, count, [first](std::size_t lane) { return first + lane; }, features,
-            [](std::size_t feature) { return feature; }, tile_.data(), tile_rows);
+            [](std::size_t feature) { return feature; }, tile_.data(), is_alone ? 1 : tile_rows);
         for (std::size_t row = first + count;
              row < std::min(first + count + tile_rows, rows_.rows()); ++row) {
             prefetch_row(rows_, row, 0, features - 1);
         }
-        const unsigned unsure = kernel().sort_tile({tile_.data(), features, network_.data(),
-                                                    network_.size(), exact_below_, order_.data()});
+        const unsigned unsure = (is_alone ? kernel().sort_row : kernel().sort_tile)(
+            {tile_.data(), features, network_.data(), network_.size(), exact_below_,
+             order_.data()});
         for (std::size_t lane = 0; unsure != 0 && lane < count; ++lane) {
             if ((unsure >> lane & 1U) == 0) continue;
             rows_.visit([&](auto zero) { settle<decltype(zero)>(first + lane, lane); });
@@ -68,6 +70,9 @@ public:
     }
 
 private:
+    /// Past this, a network with one lane in use is quicker than comparing all pairs.
+    static constexpr std::size_t most_features_sorted_alone = 256;
+
     /// The kernel compares most of each value's bits. This checks its order against all of them.
     template <class T>
     void settle(std::size_t row, std::size_t lane) {

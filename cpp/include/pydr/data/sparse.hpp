@@ -1,6 +1,7 @@
 // A view of the caller's sparse matrix, in compressed rows.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -20,9 +21,13 @@ public:
           features_(feature_count) {
         bool in_range = starts[0] >= 0 && static_cast<std::size_t>(starts[rows]) <= entries;
         for (std::size_t row = 0; row < rows; ++row) in_range &= starts[row] <= starts[row + 1];
+        // Comparing 32 bits with no branch lets the compiler use vectors.
+        const auto end = static_cast<std::uint32_t>(std::min<std::size_t>(feature_count, 1U << 31));
+        std::uint32_t strays = 0;
         for (std::size_t i = 0; i < entries; ++i)
-            in_range &= static_cast<std::size_t>(features[i]) < feature_count;
-        if (!in_range) detail::fail("The sparse matrix has an index out of range. Build it again.");
+            strays |= static_cast<std::uint32_t>(features[i]) >= end ? 1 : 0;
+        if (!in_range || strays != 0)
+            detail::fail("The sparse matrix has an index out of range. Build it again.");
     }
 
     [[nodiscard]] std::size_t rows() const { return rows_; }
@@ -32,11 +37,12 @@ public:
     template <class Visit>
     void for_each_entry(std::size_t row, const Visit& visit) const {
         values_.visit([&](auto zero) {
+            const char* values = values_.address(0, 0);
             for (auto i = static_cast<std::size_t>(starts_[row]);
                  i < static_cast<std::size_t>(starts_[row + 1]); ++i) {
                 visit(static_cast<std::size_t>(indices_[i]),
                       static_cast<double>(
-                          detail::read_unaligned<decltype(zero)>(values_.address(i, 0))));
+                          detail::read_unaligned<decltype(zero)>(values + i * sizeof zero)));
             }
         });
     }

@@ -113,6 +113,8 @@ struct LeaderJob {
 struct Kernel {
     /// Returns a bit for each lane in which two values were too close to tell apart.
     unsigned (*sort_tile)(const SortJob& job);
+    /// The same for lane 0 alone, whose values lie side by side. Its time is quadratic.
+    unsigned (*sort_row)(const SortJob& job);
     /// Writes `keys[level * stride + lane]` from level 1: the set's mask, scrambled in `bits`.
     void (*mask_keys)(const std::uint16_t* order, std::size_t features, int bits,
                       std::uint64_t* keys, std::size_t stride);

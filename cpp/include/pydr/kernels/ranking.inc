@@ -6,7 +6,7 @@ using Words = Vector<std::uint64_t>;
 /// then the feature, so that a later column wins a tie. It is shaped as a positive, normal double,
 /// since every processor has a vector maximum of those.
 [[gnu::always_inline]] inline Doubles
-sort_key(Doubles value, std::size_t feature, std::uint64_t inexact_bit, std::int64_t exact_below) {
+sort_key(Doubles value, Words feature, std::uint64_t inexact_bit, std::int64_t exact_below) {
     using Signed = Vector<std::int64_t>;
     constexpr std::uint64_t sign = std::uint64_t{1} << 63;
     constexpr std::int64_t infinity = std::int64_t{0x7FF} << 52;
@@ -23,12 +23,61 @@ sort_key(Doubles value, std::size_t feature, std::uint64_t inexact_bit, std::int
                             (feature + (std::uint64_t{1} << 52)));
 }
 
+inline std::uint64_t inexact_bit_for(std::size_t features) {
+    std::uint64_t bit = 2;
+    while (bit < features) bit *= 2;
+    return bit;
+}
+
+/// Has the inexact bit if a key has it, and holds the same value bits as the key before.
+template <class W>
+[[gnu::always_inline]] inline W near_tie(W key, W previous, std::uint64_t inexact_bit) {
+    // The top bit of the difference says that both keys hold the same value bits.
+    return key & -((((key ^ previous) & -inexact_bit) - 1) >> 63);
+}
+
+/// A single row fills the lanes with its own features. Each one's place is how many are larger.
+inline unsigned sort_row(const SortJob& job) {
+    constexpr std::size_t step = lanes<double>;
+    constexpr std::size_t vectors = register_run / step;
+    const std::size_t features = job.features;
+    const std::size_t padded = (features + register_run - 1) / register_run * register_run;
+    const std::uint64_t inexact_bit = inexact_bit_for(features);
+    double* const keys = job.tile;
+    Words feature = {};
+    for (std::size_t lane = 0; lane < step; ++lane) feature[lane] = lane;
+    for (std::size_t i = 0; i < padded; i += step, feature += step) {
+        store(keys + i, sort_key(load<Doubles>(keys + i), feature, inexact_bit,
+                                 bits_as<std::int64_t>(job.exact_below)));
+    }
+
+    double* const sorted = keys + padded;
+    for (std::size_t start = 0; start < features; start += register_run) {
+        Vector<std::int64_t> places[vectors] = {};
+        for (std::size_t other = 0; other < features; ++other) {
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < vectors; ++i)
+                places[i] -= keys[other] > load<Doubles>(keys + start + i * step);
+        }
+        for (std::size_t i = 0; i < register_run && start + i < features; ++i)
+            sorted[places[i / step][i % step]] = keys[start + i];
+    }
+
+    std::uint64_t unsure = 0;
+    std::uint64_t previous = 0;
+    for (std::size_t place = 0; place < features; ++place) {
+        const auto key = load<std::uint64_t>(sorted + place);
+        unsure |= near_tie(key, std::exchange(previous, key), inexact_bit);
+        job.order[place * tile_rows] = static_cast<std::uint16_t>(key & (inexact_bit - 1));
+    }
+    return (unsure & inexact_bit) != 0 ? 1 : 0;
+}
+
 inline unsigned sort_tile(const SortJob& job) {
     constexpr std::size_t step = lanes<double>;
     double* const tile = job.tile;
     const std::size_t features = job.features;
-    std::uint64_t inexact_bit = 2;
-    while (inexact_bit < features) inexact_bit *= 2;
+    const std::uint64_t inexact_bit = inexact_bit_for(features);
     const auto exact_below = bits_as<std::int64_t>(job.exact_below);
 
     for (std::size_t start = 0; start < features; start += register_run) {
@@ -37,9 +86,10 @@ inline unsigned sort_tile(const SortJob& job) {
             Doubles wires[register_run];
 #pragma GCC unroll 16
             for (std::size_t i = 0; i < register_run; ++i) {
-                wires[i] = start + i < features ? sort_key(load<Doubles>(run + i * tile_rows),
-                                                           start + i, inexact_bit, exact_below)
-                                                : Doubles{};
+                wires[i] = start + i < features
+                               ? sort_key(load<Doubles>(run + i * tile_rows), Words{} + (start + i),
+                                          inexact_bit, exact_below)
+                               : Doubles{};
             }
             sort_wires(wires);
 #pragma GCC unroll 16
@@ -67,8 +117,7 @@ inline unsigned sort_tile(const SortJob& job) {
         Words unsure = {};
         for (std::size_t place = 0; place < features; ++place) {
             const auto key = load<Words>(tile + place * tile_rows + lane);
-            // The top bit of the difference says that both keys hold the same value bits.
-            unsure |= key & -((((key ^ previous) & -inexact_bit) - 1) >> 63);
+            unsure |= near_tie(key, previous, inexact_bit);
             previous = key;
             using Features = Vector<std::uint16_t, step>;
             store(order + place * tile_rows + lane,

@@ -5,12 +5,7 @@ using SmallSets = std::uint8_t[small_view_size][vector_bytes];
 
 [[gnu::always_inline]] inline void gather_lines(const SmallRowJob& job, std::size_t first,
                                                 Bytes (&channels)[small_view_size]) {
-#ifdef PYDR_NEON
-    constexpr bool shuffles = true;
-#else
-    constexpr bool shuffles = vector_bytes > 16;
-#endif
-    if (shuffles && job.lines <= max_shuffled_lines) {
+    if (shuffles_bytes && job.lines <= max_shuffled_lines) {
         const SmallViewGroup& group = job.groups[first / SmallViewGroup::views];
         for (std::size_t start = 0; start < job.lines; start += 16) {
 #pragma GCC unroll 6
@@ -195,12 +190,22 @@ inline void vote_large_row(const LargeRowJob& job, std::int32_t* totals) {
     // Reading many views' cells at once hides memory's delay.
     constexpr std::size_t together = 64;
     static_assert(together * max_view_size * max_vote < 1 << 16);
+    // Votes well past the second cache are worth fetching while later views are ranked.
+    constexpr std::size_t near_bytes = 4 << 20;
+    const bool is_far = (job.views * job.cell_bytes << job.size) > near_bytes;
+    const std::size_t found = job.size * lanes<Value>;
     for (std::size_t first = 0; first < job.views;) {
         alignas(64) Value cells[together * max_view_size];
         std::size_t count = 0;
         for (const std::size_t end = first + together; first < end && first < job.views;
-             first += lanes<Value>, count += job.size * lanes<Value>)
+             first += lanes<Value>, count += found) {
             find_row_cells(job, first, cells + count);
+            if (!is_far) continue;
+#pragma GCC unroll 4
+            for (std::size_t i = count; i < count + found; ++i)
+                __builtin_prefetch(
+                    job.cells + static_cast<std::uint32_t>(cells[i]) * job.cell_bytes, 0, 2);
+        }
         (job.classes <= 4 ? add_row_cells<4> : add_row_cells<16>)(job, cells, count, totals);
     }
 }

@@ -6,6 +6,6 @@
 #include "probing.inc"
 
 inline constexpr Kernel kernel = {
-    sort_tile,     mask_keys,  hash_keys,    same_set,    skip_early,
-    split_tallies, sum_counts, clear_leader, common_bits,
+    sort_tile,  sort_row,      mask_keys,  hash_keys,    same_set,
+    skip_early, split_tallies, sum_counts, clear_leader, common_bits,
 };

@@ -144,10 +144,28 @@ private:
     }
 
     void add_sparse(const Table& table, std::size_t row, float* sums) const {
+        if (width_ == 1) return add_sparse_output(table, row, *sums);
         terms_.sparse.for_each_input(table, row, [&](std::size_t, std::size_t place, float input) {
             const float* weights = &terms_.sparse.weights[place * width_];
             for (std::size_t i = 0; i < width_; ++i) sums[i] += plain::product(input, weights[i]);
         });
+    }
+
+    /// Keeps the one sum in a register. An entry without a weight adds 0, since a branch on that
+    /// could not be predicted.
+    [[gnu::flatten]] void add_sparse_output(const Table& table, std::size_t row,
+                                            float& total) const {
+        const SparseTerm& sparse = terms_.sparse;
+        if (sparse.units.empty()) return;
+        float sum = total;
+        table.for_each_entry(row, [&](std::size_t column, double value) {
+            if (std::isnan(value)) return;
+            const std::uint32_t has_weight = sparse.places[column] != 0 ? 1 : 0;
+            const std::size_t place = sparse.places[column] - has_weight;
+            sum += plain::product(sparse.input(place, value) * static_cast<float>(has_weight),
+                                  sparse.weights[place]);
+        });
+        total = sum;
     }
 
     void add_small_views(const FeatureBlock& features, float* sums) {
