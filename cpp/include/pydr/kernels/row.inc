@@ -137,9 +137,11 @@ inline void find_row_cells(const LargeRowJob& job, std::size_t first, Value* cel
     for (std::size_t lane = 0; lane < count; ++lane) {
 #pragma GCC unroll 4
         for (std::size_t i = 0; i < size; ++i, ++channel) {
-            keys[i][lane] =
-                static_cast<std::uint32_t>(job.values[channel->source] ^ channel->flip) +
-                static_cast<std::uint32_t>(channel->offset);
+            auto key = static_cast<std::uint32_t>(job.values[channel->source] ^ channel->flip) +
+                       static_cast<std::uint32_t>(channel->offset);
+            // GCC would move the keys into a vector and out again, one by one.
+            asm("" : "+r"(key));
+            keys[i][lane] = key;
         }
     }
     Values ranked[max_view_size];

@@ -48,7 +48,6 @@ public:
     void score(const Row& row) {
         const Predictor& model = *model_;
         read(row);
-        prefetch_effects(model.fitted);
         for (std::size_t c = 0; c < model.classes(); ++c)
             logits()[c] = model.biases[model.slots[c]];
         if (model.views_vote) add_large_views();
@@ -100,20 +99,6 @@ private:
                                         ? row.key(feature.column)
                                         : key_of_pair(bins[feature.first], bins[feature.second]));
         }
-    }
-
-    /// The large views' cells push the effects out of the cache, but give them time to return.
-    [[gnu::always_inline]] void prefetch_effects(const Terms& terms) {
-        const std::size_t width = terms.width();
-        if (!model_->views_vote || width == 1) return;
-        for (const Effect& effect : terms.effects)
-            __builtin_prefetch(&effect.weights[place_of(effect, width)]);
-    }
-
-    /// Where the weights of the row's bin start.
-    std::size_t place_of(const Effect& effect, std::size_t width) {
-        const std::size_t place = bins()[effect.feature] * width;
-        return place < effect.weights.size() ? place : 0;
     }
 
     /// A curve's pieces lie in the lanes.
@@ -190,9 +175,13 @@ private:
     template <class V>
     void sum_weights(const Terms& terms, std::size_t first) {
         const std::size_t width = terms.width();
+        const Bin* bins = this->bins();
         V sum = {};
-        for (const Effect& effect : terms.effects)
-            sum += plain::load<V>(&effect.weights[place_of(effect, width) + first]);
+        for (const Effect& effect : terms.effects) {
+            const std::size_t place = bins[effect.feature] * width;
+            sum += plain::load<V>(
+                &effect.weights[(place < effect.weights.size() ? place : 0) + first]);
+        }
         const LinearTerm& linear = terms.linear;
         const Value* values = this->values();
         if (!linear.sources.empty() && !linear.intercepts.empty()) {
