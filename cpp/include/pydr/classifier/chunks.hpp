@@ -1,4 +1,4 @@
-// Takes a lesson through a model a chunk at a time: threads first share its rows to rank them,
+// Takes labelled rows through a model a chunk at a time: threads first share its rows to rank them,
 // then share the levels.
 #pragma once
 
@@ -15,22 +15,22 @@ namespace pydr::detail {
 
 class Chunks {
 public:
-    Chunks(const SetCounts& model, const Lesson& lesson)
-        : model_(model), lesson_(lesson),
-          capacity_(std::min(lesson.rows.rows(), chunk_rows(lesson.rows))),
+    Chunks(const SetCounts& model, const LabelledRows& labelled)
+        : model_(model), labelled_(labelled),
+          capacity_(std::min(labelled.rows.rows(), chunk_rows(labelled.rows))),
           band_(divide_up(model.levels.size(), max_bands)), keyed_(model.features, capacity_),
           agreements_(model.is_wide() ? capacity_ * max_bands : 0) {}
 
     /// Ranks the next chunk. False after the last.
     bool next(const Execution& execution) {
         first_ += size_;
-        size_ = std::min(capacity_, lesson_.rows.rows() - first_);
+        size_ = std::min(capacity_, labelled_.rows.rows() - first_);
         if (size_ == 0) return false;
         if (first_ > 0) poll(execution);
         std::fill(agreements_.begin(), agreements_.end(), Agreement{});
         const std::size_t features = model_.features;
         for_each_block(size_, rows_per_task(features), features / 2, execution, [&] {
-            return [this, ranker = Ranker(lesson_.rows, model_.network)](
+            return [this, ranker = Ranker(labelled_.rows, model_.network)](
                        std::size_t first, std::size_t count) mutable {
                 keyed_.fill(ranker, first_ + first, count, first);
             };
@@ -46,7 +46,7 @@ public:
     }
 
     [[nodiscard]] std::size_t capacity() const { return capacity_; }
-    /// The lesson's rows that came before this chunk.
+    /// The rows that came before this chunk.
     [[nodiscard]] std::size_t first() const { return first_; }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] const KeyedRows& keyed() const { return keyed_; }
@@ -75,7 +75,8 @@ public:
             const Place place = model_.is_wide() ? model_.witnesses.find(table, found, keyed_, row,
                                                                          k, agreements[row])
                                                  : table.place(found);
-            if (!visit(row, place, lesson_.id(first_ + row), lesson_.count(first_ + row))) return;
+            if (!visit(row, place, labelled_.id(first_ + row), labelled_.count(first_ + row)))
+                return;
         }
     }
 
@@ -111,7 +112,7 @@ private:
         const std::size_t end = size_;
         const Level& level = model_.levels[k];
         const HashTable& table = level.table;
-        const Lesson lesson = lesson_.from(first_);
+        const LabelledRows labelled = labelled_.from(first_);
         const std::uint64_t* keys = keyed_.keys(k);
         Agreement* agreements = agreements_at(k);
         std::array<Probe, 2 * batch> probes;
@@ -135,14 +136,15 @@ private:
                 const Place place = IsWide ? model_.witnesses.find(table, found, keyed_, first + i,
                                                                    k, agreements[first + i])
                                            : table.place(found);
-                if (!visit(first + i, place, lesson.id(first + i), lesson.count(first + i))) return;
+                if (!visit(first + i, place, labelled.id(first + i), labelled.count(first + i)))
+                    return;
             }
             first += std::exchange(count, coming);
         }
     }
 
     const SetCounts& model_;
-    Lesson lesson_;
+    LabelledRows labelled_;
     std::size_t capacity_;
     std::size_t band_;
     KeyedRows keyed_;

@@ -87,8 +87,9 @@ inline void subtract_narrow(SetCounts& model, const SetCounts& other, const Exec
 }
 
 /// Refuses unless a wide model has all of these distinct rankings.
-inline void check_learnt(const SetCounts& model, const Lesson& lesson, const Execution& execution) {
-    for (Chunks chunks(model, lesson); chunks.next(execution);) {
+inline void check_learnt(const SetCounts& model, const LabelledRows& labelled,
+                         const Execution& execution) {
+    for (Chunks chunks(model, labelled); chunks.next(execution);) {
         std::size_t row = 0;
         chunks.probe(0, row, chunks.size(),
                      [&](std::size_t, Place place, ClassId id, std::uint32_t count) {
@@ -100,9 +101,9 @@ inline void check_learnt(const SetCounts& model, const Lesson& lesson, const Exe
 
 /// Takes away rows that a wide model has. Calls `forgot(first, count)` after each chunk.
 template <class Forgot>
-void subtract_wide(SetCounts& model, const Lesson& lesson, const Execution& execution,
+void subtract_wide(SetCounts& model, const LabelledRows& labelled, const Execution& execution,
                    const Forgot& forgot) {
-    for (Chunks chunks(model, lesson); chunks.next(execution);) {
+    for (Chunks chunks(model, labelled); chunks.next(execution);) {
         const auto subtract = [&](std::size_t k) {
             subtract_rows(model.levels[k], chunks, k, chunks.size());
         };
@@ -132,7 +133,7 @@ inline void release_forgotten(SetCounts& model, const ModelSize& size, std::uint
         SetCounts fresh(model.features);
         const Rankings rankings = model.rankings(execution);
         const auto ids = same_ids(size.class_ids);
-        Learner(fresh, rankings.lesson(model.features, ids), 0, size.class_ids)
+        Learner(fresh, rankings.labelled(model.features, ids), 0, size.class_ids)
             .run(execution, [](std::size_t, std::size_t) {});
         model = std::move(fresh);
     } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): it only stays larger

@@ -15,11 +15,12 @@ namespace pydr::detail {
 class Learner {
 public:
     /// The model has `known_rows` rows so far, and uses class ids below `class_ids`.
-    Learner(SetCounts& model, const Lesson& lesson, std::uint64_t known_rows, std::size_t class_ids)
-        : model_(model), chunks_(model, lesson), rows_(lesson.rows.rows()), known_rows_(known_rows),
-          class_ids_(class_ids), is_large_(is_large_batch(rows_, known_rows)),
-          progress_(model.levels.size()), row_witnesses_(model.is_wide() ? chunks_.capacity() : 0) {
-    }
+    Learner(SetCounts& model, const LabelledRows& labelled, std::uint64_t known_rows,
+            std::size_t class_ids)
+        : model_(model), chunks_(model, labelled), rows_(labelled.rows.rows()),
+          known_rows_(known_rows), class_ids_(class_ids),
+          is_large_(is_large_batch(rows_, known_rows)), progress_(model.levels.size()),
+          row_witnesses_(model.is_wide() ? chunks_.capacity() : 0) {}
 
     /// Calls `learnt(first, count)` after each chunk of rows that the model holds in full.
     template <class Learnt>
@@ -41,7 +42,7 @@ private:
     /// Longer steps copy the tables less often, but forecast worse.
     static constexpr std::uint64_t largest_step = 4;
 
-    /// The model's size after the lesson, if it brings so many more rankings.
+    /// The model's size after the rows, if they bring so many more rankings.
     [[nodiscard]] ModelSize size_with(std::size_t rankings) const {
         return {known_rows_ + rows_, class_ids_,
                 model_.is_wide() ? model_.witnesses.size() + rankings : 0};
@@ -99,7 +100,7 @@ private:
         level.collect_records();
     }
 
-    /// Makes room for the rest of the lesson, or for as much of it as can be forecast.
+    /// Makes room for the rest of the rows, or for as many as can be forecast.
     void grow(const Execution& execution) {
         const std::uint64_t before = known_rows_ + chunks_.first();
         // The odd step comes first, so that the last move copies only small tables.

@@ -14,7 +14,7 @@
 namespace pydr::detail {
 
 /// Rows to add to a model or take from it.
-struct Lesson {
+struct LabelledRows {
     Matrix rows;
     /// A row's class is `ids[codes[row]]`.
     const std::uint32_t* codes;
@@ -23,7 +23,7 @@ struct Lesson {
     const std::uint32_t* counts = nullptr;
 
     /// The same classes and counts, numbered from row `first`.
-    [[nodiscard]] Lesson from(std::size_t first) const {
+    [[nodiscard]] LabelledRows from(std::size_t first) const {
         return {rows, codes + first, ids, counts != nullptr ? counts + first : nullptr};
     }
     [[nodiscard]] ClassId id(std::size_t row) const { return ids[codes[row]]; }
@@ -44,7 +44,8 @@ struct Rankings {
         codes.push_back(code);
         counts.push_back(count);
     }
-    [[nodiscard]] Lesson lesson(std::size_t features, const std::vector<ClassId>& ids) const {
+    [[nodiscard]] LabelledRows labelled(std::size_t features,
+                                        const std::vector<ClassId>& ids) const {
         return {Matrix(ranks, features), codes.data(), ids.data(), counts.data()};
     }
 };

@@ -32,13 +32,13 @@ struct ClassifierState {
         });
     }
 
-    /// The lesson's classes are in the roster, and their rows stay within the limit.
-    void learn(const Lesson& lesson, const Execution& execution) {
-        Learner(counts, lesson, total_rows, roster.id_limit())
+    /// The rows' classes are in the roster, and their rows stay within the limit.
+    void learn(const LabelledRows& labelled, const Execution& execution) {
+        Learner(counts, labelled, total_rows, roster.id_limit())
             .run(execution, [&](std::size_t first, std::size_t count) {
                 for (std::size_t row = first; row < first + count; ++row) {
-                    roster.rows(lesson.id(row)) += lesson.count(row);
-                    total_rows += lesson.count(row);
+                    roster.rows(labelled.id(row)) += labelled.count(row);
+                    total_rows += labelled.count(row);
                 }
             });
     }
@@ -54,7 +54,7 @@ struct ClassifierState {
             std::vector<ClassId> ours(other.roster.id_limit());
             for (std::size_t i = 0; i < ids.size(); ++i) ours[other.roster.ids()[i]] = ids[i];
             if (counts.is_wide()) {
-                learn(other.counts.rankings(execution).lesson(counts.features, ours), execution);
+                learn(other.counts.rankings(execution).labelled(counts.features, ours), execution);
                 return;
             }
             add_narrow(counts, other.counts, ours, size_with(other.total_rows), execution);
@@ -76,15 +76,15 @@ struct ClassifierState {
         left = left.without_empty();
 
         // Counting the rows first shows whether all can go before any does.
-        const Lesson lesson = {rows, targets.codes.data(), ids.data()};
+        const LabelledRows labelled = {rows, targets.codes.data(), ids.data()};
         SetCounts removed(counts.features, counts.is_wide());
-        Learner(removed, lesson, 0, roster.id_limit()).run(execution, [](std::size_t, std::size_t) {
-        });
+        Learner(removed, labelled, 0, roster.id_limit())
+            .run(execution, [](std::size_t, std::size_t) {});
         if (counts.is_wide()) {
             const auto own_ids = same_ids(roster.id_limit());
-            check_learnt(counts, removed.rankings(execution).lesson(counts.features, own_ids),
+            check_learnt(counts, removed.rankings(execution).labelled(counts.features, own_ids),
                          execution);
-            forget_wide(lesson, execution);
+            forget_wide(labelled, execution);
         } else {
             subtract_narrow(counts, removed, execution);
             total_rows -= rows.rows();
@@ -100,11 +100,11 @@ struct ClassifierState {
 
 private:
     /// This takes as long as learning, so it can be stopped, with the first rows forgotten.
-    void forget_wide(const Lesson& lesson, const Execution& execution) {
+    void forget_wide(const LabelledRows& labelled, const Execution& execution) {
         try {
-            subtract_wide(counts, lesson, execution, [&](std::size_t first, std::size_t count) {
+            subtract_wide(counts, labelled, execution, [&](std::size_t first, std::size_t count) {
                 for (std::size_t row = first; row < first + count; ++row)
-                    --roster.rows(lesson.id(row));
+                    --roster.rows(labelled.id(row));
                 total_rows -= count;
             });
         } catch (...) {

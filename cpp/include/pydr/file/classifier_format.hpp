@@ -242,7 +242,7 @@ inline void read_wide(Reader& reader, ClassifierState& state, const Execution& e
     state.counts.witnesses.reserve_more(left, left, execution);
     const auto ids = same_ids(state.roster.id_limit());
     const auto learn = [&] {
-        Learner(state.counts, rankings.lesson(features, ids), state.counts.witnesses.size(),
+        Learner(state.counts, rankings.labelled(features, ids), state.counts.witnesses.size(),
                 ids.size())
             .run(execution, [](std::size_t, std::size_t) {});
         rankings = {};

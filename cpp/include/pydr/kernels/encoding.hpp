@@ -58,6 +58,8 @@ inline constexpr Value lowest_missing_raw = -0x7FF00000;
 
 /// A binary search through a feature's edges, as floats.
 struct BinSearch {
+    static constexpr std::size_t max_depth = 8;
+
     /// A heap from index 1: a number above node i goes on to node 2i + 1, any other to 2i. It has
     /// at least 32 floats.
     const float* tree;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../series/views.hpp"
+#include "sliding_view.hpp"
 #include "target.hpp"
 
 namespace pydr::detail {

@@ -2,7 +2,7 @@
 
 template <std::size_t Wires, std::size_t Chunk>
 void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
-    // Votes never carry, so a word adds eight of them, and words load faster than vectors.
+    // No byte's sum overflows, so a word adds eight classes, and words load faster than vectors.
     using Votes =
         std::conditional_t<Chunk == sizeof(std::uint64_t), std::uint64_t, Vector<Vote, Chunk>>;
     using Pairs = Vector<std::uint16_t, Chunk / 2>;

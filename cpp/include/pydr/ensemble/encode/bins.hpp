@@ -15,7 +15,7 @@ namespace pydr::detail {
 /// A number's bin is how many edges lie below it. NaN has the bin after all those.
 class Bins {
 public:
-    static constexpr std::size_t max_edges = 255;
+    static constexpr std::size_t max_edges = (std::size_t{1} << BinSearch::max_depth) - 1;
 
     Bins() = default;
 

@@ -27,9 +27,17 @@ struct Predictor {
 
     /// The work in a row, in steps of a few nanoseconds.
     [[nodiscard]] std::size_t steps() const {
-        const std::size_t lines = divide_up(classes(), 32);
-        return (voting_views() + plan.numbers.size() / 4 + plan.binned.size() + 2) * lines +
-               fitted.small_views.count() * fitted.outputs / 32 + (fitted.sparse.empty() ? 0 : 100);
+        // One vector adds so many classes' weights, or one output of so many small views.
+        constexpr std::size_t per_step = 32;
+        constexpr std::size_t numbers_per_step = 4;
+        constexpr std::size_t answer_steps = 2;
+        constexpr std::size_t sparse_steps = 100;
+        const std::size_t lines = divide_up(classes(), per_step);
+        return (voting_views() + plan.numbers.size() / numbers_per_step + plan.binned.size() +
+                answer_steps) *
+                   lines +
+               fitted.small_views.count() * fitted.outputs / per_step +
+               (fitted.sparse.empty() ? 0 : sparse_steps);
     }
 
     /// What each feature is read for, with these update terms.

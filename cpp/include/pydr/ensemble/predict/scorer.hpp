@@ -21,9 +21,10 @@ inline void centre_logits(const double* logits, std::size_t classes, double* sco
     for (std::size_t c = 0; c < classes; ++c) scores[c] = logits[c] - mean;
 }
 
-/// Each thread needs its own. Once it is made, it allocates nothing for single rows.
+/// Each thread needs its own.
 class Scorer {
 public:
+    /// The capacity that suits so many rows and threads.
     static std::size_t block_rows(const Predictor& model, std::size_t rows, std::size_t threads) {
         const std::size_t most = most_rows(model);
         // Equal blocks, and as many for each thread.

@@ -13,7 +13,7 @@
 
 namespace pydr::detail {
 
-/// It keeps every sum of weights finite.
+/// No weight is larger, so every sum of them is finite.
 inline constexpr float max_term_weight = 1e12F;
 
 /// A weight for each of a feature's bins and each output.

@@ -30,9 +30,8 @@ public:
     VoteAccumulator(const Views& views, std::size_t sources, const Votes& votes,
                     std::size_t capacity)
         : views_(views), votes_(votes), width_(width_for(votes)),
-          zero_source_(static_cast<std::uint32_t>(sources)),
-          stride_(round_up(capacity, group_rows) | group_rows), values_((sources + 1) * stride_),
-          half_(capacity * width_ / 2), sums_(2 * half_),
+          zero_source_(static_cast<std::uint32_t>(sources)), stride_(stride_for(capacity)),
+          values_((sources + 1) * stride_), half_(capacity * width_ / 2), sums_(2 * half_),
           totals_(round_up(capacity, group_rows) * width_) {
         if (capacity >= byte_run && can_shuffle(views, votes)) pack_differences();
     }
@@ -77,6 +76,11 @@ public:
 private:
     static std::size_t width_for(const Votes& votes) {
         return padded_width(votes.classes, least_pair_width, cache_line);
+    }
+
+    /// Shuffles read whole runs. An odd number of cache lines keeps lines from competing for a set.
+    static std::size_t stride_for(std::size_t capacity) {
+        return round_up(capacity, capacity < byte_run ? group_rows : byte_run) | group_rows;
     }
 
     void pack_differences() {
