@@ -16,7 +16,7 @@ inline constexpr std::size_t answer_lanes = 8;
 /// One part of the logits: `scale` times `sums[row * width + output]`.
 template <class T>
 struct LogitPart {
-    /// Rows and outputs may be read up to a multiple of `answer_lanes`.
+    /// Rows may be read up to a multiple of `answer_lanes`, and so may each row's outputs.
     const T* sums;
     std::size_t width;
     /// 0 if there is no such part. If the width is 1, the one output is the log odds of the second

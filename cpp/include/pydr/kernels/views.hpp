@@ -43,14 +43,14 @@ using Vote = std::uint8_t;
 inline constexpr int max_vote = 63;
 inline constexpr std::size_t votes_in_a_byte = 0xFF / max_vote;
 
-inline constexpr std::size_t least_pair_width = 8;
+inline constexpr std::size_t word_classes = sizeof(std::uint64_t) / sizeof(Vote);
 
 /// Running sums of votes, `width / 2` of each kind for a row. A pair of classes adds as one
 /// 16-bit word, which may wrap; the odd class's own sum then gives the even one's back.
 struct PairSums {
     std::uint16_t* pairs;
     std::uint16_t* odds;
-    /// 8, 16, 32, or a multiple of 64. A cell's votes may be read this far.
+    /// 2, 8, 16, 32, or a multiple of 64. A cell's votes may be read this far.
     std::size_t width;
 };
 

@@ -1,11 +1,23 @@
 // Classifies by one large view: ranks its channels and adds up the votes of their sets.
 
+/// The types that add `Chunk` classes at once. No byte's sum overflows, so a plain word serves for
+/// a few classes, and words load faster than vectors.
+template <std::size_t Chunk>
+struct VoteChunk {
+    using Votes = std::conditional_t<Chunk == word_classes, std::uint64_t, Vector<Vote, Chunk>>;
+    using Pairs = Vector<std::uint16_t, Chunk / 2>;
+};
+
+template <>
+struct VoteChunk<2> {
+    using Votes = std::uint16_t;
+    using Pairs = std::uint16_t;
+};
+
 template <std::size_t Wires, std::size_t Chunk>
 void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
-    // No byte's sum overflows, so a word adds eight classes, and words load faster than vectors.
-    using Votes =
-        std::conditional_t<Chunk == sizeof(std::uint64_t), std::uint64_t, Vector<Vote, Chunk>>;
-    using Pairs = Vector<std::uint16_t, Chunk / 2>;
+    using Votes = typename VoteChunk<Chunk>::Votes;
+    using Pairs = typename VoteChunk<Chunk>::Pairs;
     constexpr std::size_t levels = Wires - 1;
     const std::size_t width = Chunk < vector_bytes ? Chunk : sums.width;
     alignas(64) RunSets places;
@@ -42,10 +54,12 @@ void vote_with(const ViewJob& job, VoteTable table, PairSums sums) {
     }
 }
 
+constexpr std::size_t narrower(std::size_t chunk) { return chunk > word_classes ? chunk / 2 : 2; }
+
 template <std::size_t Chunk = vector_bytes>
 void vote(const ViewJob& job, VoteTable table, PairSums sums) {
-    if constexpr (Chunk > least_pair_width) {
-        if (sums.width < Chunk) return vote<Chunk / 2>(job, table, sums);
+    if constexpr (Chunk > 2) {
+        if (sums.width < Chunk) return vote<narrower(Chunk)>(job, table, sums);
     }
     if (job.size <= 8) return vote_with<8, Chunk>(job, table, sums);
     if (job.size <= 10) return vote_with<10, Chunk>(job, table, sums);
@@ -53,10 +67,12 @@ void vote(const ViewJob& job, VoteTable table, PairSums sums) {
     vote_with<16, Chunk>(job, table, sums);
 }
 
-template <std::size_t Chunk = 2 * least_pair_width>
+template <std::size_t Chunk = 2 * word_classes>
 void add_cells(const Vote* const* cells, std::size_t count, PairSums sums) {
-    if (sums.width < Chunk) return add_cells<least_pair_width>(cells, count, sums);
-    using Pairs = Vector<std::uint16_t, Chunk / 2>;
+    if constexpr (Chunk > 2) {
+        if (sums.width < Chunk) return add_cells<narrower(Chunk)>(cells, count, sums);
+    }
+    using Pairs = typename VoteChunk<Chunk>::Pairs;
     for (std::size_t column = 0; column < sums.width; column += sizeof(Pairs)) {
         auto pairs = load<Pairs>(sums.pairs + column / 2);
         auto odds = load<Pairs>(sums.odds + column / 2);

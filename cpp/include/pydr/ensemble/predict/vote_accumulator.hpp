@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "../../detail/buffer.hpp"
+#include "../../kernels/answers.hpp"
 #include "votes.hpp"
 
 namespace pydr::detail {
@@ -32,7 +33,7 @@ public:
         : views_(views), votes_(votes), width_(width_for(votes)),
           zero_source_(static_cast<std::uint32_t>(sources)), stride_(stride_for(capacity)),
           values_((sources + 1) * stride_), half_(capacity * width_ / 2), sums_(2 * half_),
-          totals_(round_up(capacity, group_rows) * width_) {
+          totals_(round_up(capacity, group_rows) * width_ + answer_lanes) {
         if (capacity >= byte_run && can_shuffle(views, votes)) pack_differences();
     }
 
@@ -75,7 +76,7 @@ public:
 
 private:
     static std::size_t width_for(const Votes& votes) {
-        return padded_width(votes.classes, least_pair_width, cache_line);
+        return votes.classes <= 2 ? 2 : padded_width(votes.classes, word_classes, cache_line);
     }
 
     /// Shuffles read whole runs. An odd number of cache lines keeps lines from competing for a set.
@@ -158,6 +159,7 @@ private:
     std::size_t lines_ahead_ = 0;
     std::size_t half_;
     Buffer<std::uint16_t> sums_;
+    /// With the room that LogitPart asks for.
     Buffer<std::int32_t> totals_;
     /// As ShuffledVoteJob describes them, if that kernel serves.
     std::vector<std::int8_t> differences_;
