@@ -12,7 +12,9 @@ template <std::size_t Level = 0, std::size_t Count>
         for (std::size_t i = 0; i < Count; ++i) {
             const Floats edge = width < shared ? pick<shared>(search.tree, nodes[i])
                                                : pick<width>(search.tree + width, nodes[i]);
-            nodes[i] += nodes[i] - (numbers[i] > edge);
+            const Values left = nodes[i] + nodes[i];
+            nodes[i] = vector_bytes == 64 ? (numbers[i] > edge ? left + 1 : left)
+                                          : left - (numbers[i] > edge);
         }
         descend<Level + 1>(search, numbers, nodes);
     }

@@ -68,7 +68,10 @@ inline constexpr std::size_t quarters = sizeof(Value);
     for (std::size_t level = 1; level < shuffled_view_size; ++level) {
         low |= look_up(low_bits, ranked[level - 1]);
         high |= look_up(high_bits, ranked[level - 1]);
-        const Bytes difference = look_up_level(differences, level, low, high);
+        // The first level's cells are in the order of their one channel.
+        const Bytes difference = level == 1
+                                     ? look_up(differences + packed_levels.firsts[1], ranked[0])
+                                     : look_up_level(differences, level, low, high);
         seconds += bits_as<Votes>(larger(difference, Bytes{}));
         leads += bits_as<Votes>(difference);
         if (level % votes_in_a_byte != 0 && level + 1 != shuffled_view_size) continue;
