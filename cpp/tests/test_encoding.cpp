@@ -5,10 +5,14 @@
 namespace tests {
 namespace {
 
+/// A single row has a kernel of its own, so this also ranks the row beside a copy.
 template <class T>
 std::vector<std::int32_t> ranks_of(const std::vector<T>& row) {
     std::vector<std::int32_t> ranks(row.size());
     pydr::rank({row, row.size()}, ranks.data());
+    std::vector<std::int32_t> twice(2 * row.size());
+    pydr::rank({row.data(), 2, row.size(), 0, sizeof(T)}, twice.data());
+    BOOST_TEST(std::equal(ranks.begin(), ranks.end(), twice.begin()));
     return ranks;
 }
 
@@ -30,6 +34,16 @@ TEST(values_are_ranked_at_their_own_precision) {
     BOOST_TEST(ranks_of<long double>({std::nextafter(1.0L, 2.0L), 1}) == falling);
     BOOST_TEST(ranks_of<std::uint64_t>({most, most - 1}) == falling);
     BOOST_TEST(ranks_of<std::int64_t>({least + 1, least}) == falling);
+}
+
+TEST(a_single_row_is_ranked_as_in_a_batch) {
+    for (const std::size_t features : {2, 15, 16, 17, 48, 65, 256, 257}) {
+        for (unsigned seed = 0; seed < 20; ++seed) {
+            std::vector<double> row = Sample(1, features, 3, seed).values;
+            row[seed % features] = std::nextafter(row[0], 1e9);
+            ranks_of(row);
+        }
+    }
 }
 
 template <class Int>
