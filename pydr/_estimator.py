@@ -154,7 +154,7 @@ class Estimator(ClassifierMixin, BaseEstimator, Generic[Model]):
         return as_rows(X, self, min_rows=1)
 
     def _targets(self, y: Any, classes: Any = None) -> _core.Targets:
-        known_type = self._model.classes().type
+        known_type = self._model.label_type()
         if classes is None and (single := single_target(y, known_type)) is not None:
             return single
         return as_targets(y, known_type, classes)

@@ -66,7 +66,7 @@ class DRClassifier(Estimator[_core.Classifier]):
         else:
             ours = _core.Classifier(theirs.features)
             ours.describe(theirs.description())
-        ours.merge(theirs, common_type(ours.classes().type, theirs.classes().type), self._threads())
+        ours.merge(theirs, common_type(ours.label_type(), theirs.label_type()), self._threads())
         return self._adopt(ours)
 
     def forget(self, X: Any, y: Any) -> Self:

@@ -103,8 +103,8 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         if "_model" in self.__dict__ or not self._learn_first_batch(X, y, classes, sample_weight):
             rows, targets = self._rows(X), self._targets(y, classes)
             weights = as_row_weights(sample_weight, targets)
-            self._model.set_class_weights(as_class_weights(self.class_weight))
-            self._model.partial_fit(rows, targets, weights, self._threads(), None)
+            class_weights = as_class_weights(self.class_weight)
+            self._model.partial_fit(rows, targets, weights, class_weights, self._threads(), None)
         return self
 
     def predict_log_proba(self, X: Any) -> Array:
@@ -204,8 +204,9 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
         def learn(rows: Table, targets: _core.Targets) -> _core.Ensemble:
             model = self._new_model(X, rows)
             weights = as_row_weights(sample_weight, targets)
+            class_weights = as_class_weights(self.class_weight)
             with _progress.shown(self.verbose) as progress:
-                model.partial_fit(rows, targets, weights, self._threads(), progress)
+                model.partial_fit(rows, targets, weights, class_weights, self._threads(), progress)
             return model
 
         return self._begin_stream(self._learn_anew(X, y, classes, learn))

@@ -22,18 +22,6 @@ void with_weighted_rows(const py::handle& array, const RowWeights& weights, std:
         threads, [&](const Execution& execution) { learn(*rows, execution, values); }, progress);
 }
 
-auto learn(void (Ensemble::*method)(const Table&, const Targets&, const Execution&,
-                                    const double*)) {
-    return [method](Ensemble& self, const py::handle& array, const Targets& targets,
-                    const RowWeights& weights, std::size_t threads, const py::handle& progress) {
-        with_weighted_rows(
-            array, weights, threads, progress,
-            [&](const Table& table, const Execution& execution, const double* values) {
-                (self.*method)(table, targets, execution, values);
-            });
-    };
-}
-
 void bind_options(py::module_& module) {
     py::class_<ClassWeights>(module, "ClassWeights")
         .def(py::init<bool, std::map<Label, double>>())
@@ -128,9 +116,26 @@ void bind_ensemble(py::module_& module) {
     auto ensemble = bind_model<Ensemble>(module, "Ensemble");
     ensemble.def(py::init<std::size_t, EnsembleOptions>())
         .def("options", &Ensemble::options, Unlocked())
-        .def("set_class_weights", &Ensemble::set_class_weights, Unlocked())
-        .def("fit", learn(&Ensemble::fit))
-        .def("partial_fit", learn(&Ensemble::partial_fit))
+        .def("fit",
+             [](Ensemble& self, const py::handle& array, const Targets& targets,
+                const RowWeights& weights, std::size_t threads, const py::handle& progress) {
+                 with_weighted_rows(
+                     array, weights, threads, progress,
+                     [&](const Table& table, const Execution& execution, const double* values) {
+                         self.fit(table, targets, execution, values);
+                     });
+             })
+        .def("partial_fit",
+             [](Ensemble& self, const py::handle& array, const Targets& targets,
+                const RowWeights& weights, const ClassWeights& class_weights, std::size_t threads,
+                const py::handle& progress) {
+                 with_weighted_rows(
+                     array, weights, threads, progress,
+                     [&](const Table& table, const Execution& execution, const double* values) {
+                         self.set_class_weights(class_weights);
+                         self.partial_fit(table, targets, execution, values);
+                     });
+             })
         .def("decision_function", query(&Ensemble::decision_function))
         .def("explain",
              [](const Ensemble& self, const py::handle& array, std::size_t threads) {

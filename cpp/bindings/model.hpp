@@ -40,6 +40,8 @@ py::class_<Model> bind_model(py::module_& module, const char* name) {
                  return to_python(released(1, [&](const Execution&) { return self.classes(); }));
              })
         .def(
+            "label_type", [](const Model& self) { return self.classes()->type; }, Unlocked())
+        .def(
             "class_rows", [](const Model& self) { return self.class_rows(); }, Unlocked())
         .def(
             "rows", [](const Model& self) { return self.rows(); }, Unlocked())

@@ -100,7 +100,7 @@ def _new_model(settings: Settings, n_features: int) -> Model:
 def _arguments(
     model: Model, chunk: Chunk, classes: NDArray[Any]
 ) -> tuple[Any, _core.Targets, NDArray[Any] | None]:
-    known_type = model.core.classes().type
+    known_type = model.core.label_type()
     return for_core(chunk.values), as_targets(classes[chunk.codes], known_type), chunk.weights
 
 

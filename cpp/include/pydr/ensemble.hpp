@@ -14,10 +14,11 @@
 #include <vector>
 
 #include "detail/model.hpp"
+#include "ensemble/fit/averaging.hpp"
+#include "ensemble/fit/streams.hpp"
 #include "ensemble/predict/contents.hpp"
 #include "ensemble/predict/explanations.hpp"
 #include "ensemble/predict/queries.hpp"
-#include "ensemble/train/streams.hpp"
 #include "export/ensemble_export.hpp"
 #include "file/disk.hpp"
 #include "file/ensemble_format.hpp"

@@ -34,13 +34,18 @@ void check_features(const Rows& rows, std::size_t features) {
     }
 }
 
+inline void check_codes(const Targets& targets) {
+    for (const std::uint32_t code : targets.codes) {
+        if (code >= targets.labels.size())
+            fail("A row's code, ", code, ", is not a place among the labels.");
+    }
+}
+
 /// The rows that a batch has of each of its labels.
 inline std::vector<std::uint64_t> rows_by_label(const Targets& targets) {
+    check_codes(targets);
     std::vector<std::uint64_t> rows(targets.labels.size());
-    for (const std::uint32_t code : targets.codes) {
-        if (code >= rows.size()) fail("A row's code, ", code, ", is not a place among the labels.");
-        ++rows[code];
-    }
+    for (const std::uint32_t code : targets.codes) ++rows[code];
     return rows;
 }
 

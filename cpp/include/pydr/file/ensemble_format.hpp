@@ -7,9 +7,10 @@
 #include <string_view>
 #include <utility>
 
-#include "../ensemble/state.hpp"
+#include "../ensemble/update/state.hpp"
 #include "learner_format.hpp"
 #include "learner_version_1.hpp"
+#include "review_format.hpp"
 #include "trained_format.hpp"
 
 namespace pydr::detail {
@@ -46,8 +47,10 @@ inline std::string write_ensemble(const EnsembleState& state, bool predict_only,
             write_weights(writer, state.learner->weights, model.views, execution);
         });
     }
-    if (learns)
+    if (learns) {
         write_section(writer, "LERN", [&] { transfer_learner(file, *state.learner, model); });
+        write_section(writer, "revw", [&] { transfer_review(file, *state.learner, model); });
+    }
     return end_file(std::move(writer), execution);
 }
 
@@ -63,6 +66,12 @@ inline EnsembleState read_ensemble(std::string_view bytes, const Execution& exec
         transfer_learner(file, state.learner.emplace(), state.predictor);
     }
     reader.finish();
+    if (!learner.review.empty()) {
+        Reader sums(learner.review);
+        FieldReader file{sums};
+        transfer_review(file, *state.learner, state.predictor);
+        sums.finish();
+    }
     state.learner->weights = read_weights(learner.weights, state.predictor, execution);
     return state;
 }

@@ -95,17 +95,23 @@ void transfer_squares(File& file, AnyLearner& learner, const Predictor& model) {
     const auto& features = model.encoder.features;
     std::size_t effects = 0;
     for (std::size_t i = 0; i < features.size(); ++i) {
-        const std::size_t lines = i - effects;
+        const std::size_t line = i - effects;
         expect(features[i].has_levels()
                    ? effects < terms.effects.size() && terms.effects[effects].feature == i
-                   : lines < terms.linear.sources.size() &&
-                         terms.linear.sources[lines].feature == i &&
-                         !terms.linear.sources[lines].reads_bins(),
+                   : line < terms.linear.sources.size() &&
+                         terms.linear.sources[line].feature == i &&
+                         !terms.linear.sources[line].reads_bins(),
                "a feature has no update term");
         effects += features[i].has_levels() ? 1 : 0;
     }
-    expect(terms.outputs > 1 &&
-               terms.effects.size() + terms.linear.sources.size() == features.size() &&
+    const auto& lines = terms.linear.sources;
+    const std::size_t numbers = features.size() - effects;
+    for (std::size_t i = numbers; i < lines.size(); ++i) {
+        expect(lines.size() == 2 * numbers && lines[i].feature == lines[i - numbers].feature &&
+                   !lines[i].reads_bins(),
+               "a hinge has no line");
+    }
+    expect(terms.outputs > 1 && terms.effects.size() == effects &&
                terms.linear.intercepts.empty() &&
                terms.sparse.empty() == (features.size() >= model.encoder.kinds.size()),
            "it has stray update terms");
@@ -136,7 +142,7 @@ void transfer_learner(File& file, AnyLearner& learner, const Predictor& model) {
     for (auto* count : {&learner.designed_classes, &learner.watched_rows, &learner.renewals})
         file.number(*count, 0, ~0U);
     for (auto* amount : {&learner.temperature_evidence, &learner.share_evidence,
-                         &learner.recent_loss, &learner.usual_loss})
+                         &learner.pace.recent_loss, &learner.pace.usual_loss})
         file.number(*amount, 0, largest_double);
     bool has_summaries = !learner.summaries.frames.empty();
     file.flag(has_summaries);

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "../ensemble/train/bookkeeping.hpp"
+#include "../ensemble/update/bookkeeping.hpp"
 #include "bytes.hpp"
 
 namespace pydr::detail::version_1 {

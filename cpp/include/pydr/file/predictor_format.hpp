@@ -323,6 +323,7 @@ inline std::string_view round_weights(Reader& reader, Predictor& model,
 struct LearnerBytes {
     std::string_view fields;
     std::string_view weights;
+    std::string_view review;
 };
 
 } // namespace pydr::detail

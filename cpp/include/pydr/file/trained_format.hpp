@@ -72,6 +72,8 @@ inline TrainedEnsemble read_trained(std::string_view bytes, LearnerBytes& learne
         learner.weights = round_weights(reader, model, execution);
         sections.read("LERN",
                       [&](Reader& fields) { learner.fields = fields.bytes(fields.left()); });
+        sections.read_if_present("revw",
+                                 [&](Reader& sums) { learner.review = sums.bytes(sums.left()); });
     });
     sections.finish();
     model.plan_reading();

@@ -38,6 +38,27 @@ rough_inverse_root(Vector<float, Lanes> positive) {
                                          (bits_as<Vector<std::uint32_t, Lanes>>(positive) >> 1));
 }
 
+template <std::size_t Chunk>
+[[gnu::always_inline]] inline void correct_cell(Weight* cell, std::size_t width, const float* steps,
+                                                float squared_norm) {
+    using Weights = Vector<Weight, Chunk>;
+    using Steps = Vector<float, Chunk>;
+    const std::size_t last = width - Chunk;
+    Weights last_lane = {};
+    last_lane[Chunk - 1] = ~Weight{0};
+    const Steps seen = (load<float>(cell + width - 1) - Steps{}) + (squared_norm - Steps{});
+    const Steps rate = rough_inverse_root<Chunk>(seen + 1);
+    const auto corrected = [&](std::size_t column) __attribute__((always_inline)) {
+        const auto change = __builtin_convertvector(load<Steps>(steps + column) * rate,
+                                                    Vector<std::int32_t, Chunk>);
+        return load<Weights>(cell + column) + bits_as<Weights>(change);
+    };
+    for (std::size_t column = 0; column < last; column += Chunk)
+        store(cell + column, corrected(column));
+    // One store, since the next row may load the cell at once, and two would stall that.
+    store(cell + last, (corrected(last) & ~last_lane) | (last_lane & bits_as<Weights>(seen)));
+}
+
 template <std::size_t Chunk = lanes<Weight>>
 void correct_weights(const CellJob& job, Weight* table, const Correction* corrections,
                      std::size_t count, const float* steps) {
@@ -46,31 +67,13 @@ void correct_weights(const CellJob& job, Weight* table, const Correction* correc
             return correct_weights<Chunk / 2>(job, table, corrections, count, steps);
         }
     }
-    using Weights = Vector<Weight, Chunk>;
     const auto [cells, levels, stride, any_width] = job;
     const std::size_t width = Chunk < lanes<Weight> ? Chunk : any_width;
-    using Steps = Vector<float, Chunk>;
-    const std::size_t last = width - Chunk;
-    Weights last_lane = {};
-    last_lane[Chunk - 1] = ~Weight{0};
     for (const Correction* next = corrections; next != corrections + count; ++next) {
-        const std::size_t row = next->row;
-        const Steps norms = next->squared_norm - Steps{};
-        const float* step = steps + row * width;
+        const auto [row, squared_norm] = *next;
         for (std::size_t level = 0; level < levels; ++level) {
-            Weight* cell = table + cells[level * stride + row] * width;
-            const Steps seen = (load<float>(cell + width - 1) - Steps{}) + norms;
-            const Steps rate = rough_inverse_root<Chunk>(seen + 1);
-            const auto corrected = [&](std::size_t column) __attribute__((always_inline)) {
-                const auto change = __builtin_convertvector(load<Steps>(step + column) * rate,
-                                                            Vector<std::int32_t, Chunk>);
-                return load<Weights>(cell + column) + bits_as<Weights>(change);
-            };
-            for (std::size_t column = 0; column < last; column += Chunk)
-                store(cell + column, corrected(column));
-            // One store, since the next row may load the cell at once, and two would stall that.
-            store(cell + last,
-                  (corrected(last) & ~last_lane) | (last_lane & bits_as<Weights>(seen)));
+            correct_cell<Chunk>(table + cells[level * stride + row] * width, width,
+                                steps + row * width, squared_norm);
         }
     }
 }

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "../train/sample.hpp"
+#include "../study/sample.hpp"
 
 namespace pydr::detail {
 

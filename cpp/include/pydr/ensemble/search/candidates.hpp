@@ -25,6 +25,29 @@ struct SourceChoices {
         std::uint32_t raw = none;
     };
 
+    struct Middle {
+        double number;
+        bool has_missing;
+    };
+
+    /// Lets views compare the features as they come. Each is a number, with this middle.
+    void add_raw(const std::vector<Middle>& middles) {
+        comparable = middles.size();
+        std::vector<double> sorted;
+        for (const Middle& middle : middles) sorted.push_back(middle.number);
+        std::sort(sorted.begin(), sorted.end());
+        Source raw;
+        raw.form = Source::Form::raw;
+        raw.spread = 0;
+        frame(raw, sorted[comparable / 4], sorted[comparable - 1 - comparable / 4]);
+        for (raw.feature = 0; raw.feature < comparable; ++raw.feature) {
+            raw.typical = value_of(raw, middles[raw.feature].number);
+            raw.missing = middles[raw.feature].has_missing ? lowest_missing_raw : raw.typical;
+            of_feature[raw.feature].raw = static_cast<std::uint32_t>(large.size());
+            large.push_back(raw);
+        }
+    }
+
     std::vector<Source> large;
     std::vector<OfFeature> of_feature;
     /// How many features can be compared as they come: all, or none unless all are plain numbers.
@@ -110,21 +133,10 @@ private:
         if (std::count(kinds.begin(), kinds.end(), Kind::number) <
             static_cast<std::ptrdiff_t>(kinds.size()))
             return;
-        comparable = of_feature.size();
-        std::vector<double> medians;
-        for (const NumberStudy& number : study_.numbers) medians.push_back(number.median);
-        std::sort(medians.begin(), medians.end());
-        Source raw;
-        raw.form = Source::Form::raw;
-        raw.spread = 0;
-        frame(raw, medians[comparable / 4], medians[comparable - 1 - comparable / 4]);
-        for (raw.feature = 0; raw.feature < comparable; ++raw.feature) {
-            const NumberStudy& number = study_.numbers[raw.feature];
-            raw.typical = value_of(raw, number.median);
-            raw.missing = number.has_missing ? lowest_missing_raw : raw.typical;
-            of_feature[raw.feature].raw = static_cast<std::uint32_t>(large.size());
-            large.push_back(raw);
-        }
+        std::vector<Middle> middles;
+        for (const NumberStudy& number : study_.numbers)
+            middles.push_back({number.median, number.has_missing});
+        add_raw(middles);
     }
 
     /// Adds a source with each level's score, as a z-score over the rows. Unless `honest_score` is

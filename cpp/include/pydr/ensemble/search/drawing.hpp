@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -55,11 +56,34 @@ inline const std::array<Style, 8> styles = {{
     {Style::Values::raw, Style::Columns::window, 0, 0, 0.1},
 }};
 
+/// Places among the styles.
+inline constexpr std::size_t mirrored_style = 1;
+inline constexpr std::size_t few_features_style = 2;
+inline constexpr std::size_t scaled_style = 3;
+inline constexpr std::size_t raw_style = 6;
+
 /// A view whose sources are numbered as the candidates for large views are.
 struct ViewSpec {
     std::size_t style = 0;
     std::vector<Channel> channels;
 };
+
+/// A model's view as a parent: its sources numbered as the features, in the style that it seems to
+/// have.
+inline ViewSpec as_parent(const Views& views, std::size_t view,
+                          const std::vector<Source>& sources) {
+    ViewSpec spec{scaled_style, {views[view], views[view + 1]}};
+    std::set<std::uint32_t> features;
+    bool is_mirrored = false;
+    for (Channel& channel : spec.channels) {
+        if (sources[channel.source].form == Source::Form::raw) spec.style = raw_style;
+        features.insert(channel.source = sources[channel.source].feature);
+        is_mirrored |= channel.flip != 0;
+    }
+    if (is_mirrored)
+        spec.style = 2 * features.size() <= views.size ? few_features_style : mirrored_style;
+    return spec;
+}
 
 /// How often to draw each style and feature.
 struct Odds {
@@ -110,6 +134,13 @@ public:
             first = end;
         }
         return draw(parent.style, features);
+    }
+
+    /// A view that reads these features in turn.
+    ViewSpec draw_on(const std::vector<std::size_t>& some) {
+        Features features(size_);
+        for (std::size_t i = 0; i < size_; ++i) features[i] = some[i % some.size()];
+        return draw(few_features_style, features);
     }
 
 private:

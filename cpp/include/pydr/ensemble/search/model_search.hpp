@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "../options.hpp"
-#include "../train/additive.hpp"
 #include "../train/rounding.hpp"
+#include "additive.hpp"
 #include "large_view_search.hpp"
 #include "small_view_search.hpp"
 
@@ -28,6 +28,8 @@ struct FoundModel {
     Predictor predictor;
     Weights weights;
     double step = 0;
+    /// Of the held-out rows, or 0 if there were none.
+    double loss = 0;
 };
 
 class ModelSearch {
@@ -60,6 +62,7 @@ public:
 
         report(execution_, 0.8);
         FoundModel found;
+        found.loss = loss_;
         Predictor& model = found.predictor;
         if (std::any_of(factors.begin(), factors.begin() + large_part,
                         [](double factor) { return factor > 0; }))
@@ -134,6 +137,7 @@ private:
 
         Calibration best = blend(parts, fixed_time, price);
         biases_ = best.biases;
+        loss_ = best.loss;
         for (std::size_t i = 0; i < start.size(); ++i)
             best.factors[i] += best.factors[small_part] * start[i];
         return best.factors;
@@ -185,6 +189,7 @@ private:
     Candidates candidates_;
     std::vector<std::vector<double>> odds_;
     std::optional<SmallViewSearch> small_;
+    double loss_ = 0;
     std::vector<double> biases_ = {sample_.priors.begin(), sample_.priors.end()};
 };
 

@@ -14,7 +14,8 @@ namespace pydr::detail {
 /// Some sources' values, row by row, since learning visits rows at random.
 class ValueRows {
 public:
-    ValueRows(std::size_t sources, std::size_t rows) : width_(sources), values_(sources * rows) {}
+    ValueRows(std::size_t sources, std::size_t rows)
+        : width_(sources), values_(sources * rows), lines_(sources * group_rows) {}
 
     [[nodiscard]] std::size_t width() const { return width_; }
     Value* operator[](std::size_t row) { return values_.data() + row * width_; }
@@ -22,14 +23,13 @@ public:
 
     /// Takes the block's rows.
     void fill(const FeatureBlock& features, const std::vector<Source>& sources) {
-        Buffer<Value> lines(width_ * group_rows);
         for (std::size_t first = 0; first < features.rows(); first += group_rows) {
             const ScaleJob job = features.job(sources, group_rows, first, group_rows);
-            encoding_kernels().write_values(job, lines.data());
+            encoding_kernels().write_values(job, lines_.data());
             for (std::size_t row = 0; row < job.rows; ++row) {
                 Value* values = (*this)[first + row];
                 for (std::size_t i = 0, width = width_; i < width; ++i)
-                    values[i] = lines[i * group_rows + row];
+                    values[i] = lines_[i * group_rows + row];
             }
         }
     }
@@ -37,6 +37,8 @@ public:
 private:
     std::size_t width_;
     Buffer<Value> values_;
+    /// A group of rows, source by source.
+    Buffer<Value> lines_;
 };
 
 /// Threads may work on different groups of rows in `load`, and on different views elsewhere.
@@ -115,12 +117,5 @@ private:
     Buffer<Value> values_;
     Buffer<Cell> cells_;
 };
-
-/// Logits less the class `own`'s, since only differences survive a sum that wrapped.
-inline void write_logits(const Weight* sums, std::size_t classes, std::size_t own, float* logits) {
-    for (std::size_t i = 0; i < classes; ++i) {
-        logits[i] = static_cast<float>(as_signed(sums[i] - sums[own])) * float{logit_per_weight};
-    }
-}
 
 } // namespace pydr::detail

@@ -6,8 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -17,6 +15,7 @@
 #include "../../detail/team.hpp"
 #include "../../learn/loss.hpp"
 #include "batch.hpp"
+#include "gradient.hpp"
 
 namespace pydr::detail {
 
@@ -30,6 +29,7 @@ struct Pass {
     double last_step;
     /// The rows that the weights have been through. Batches grow with it.
     std::uint64_t rows_seen;
+    std::size_t most_batch_rows = Batch::max_rows;
 };
 
 /// Rows to learn from, whose classes are slots.
@@ -83,8 +83,8 @@ public:
         team_.run([&](std::size_t share) { correct(pending, share); });
     }
 
-    /// Calls `visit` with the number of each cell that the last pass's rows have. It allocates
-    /// nothing.
+    /// Calls `visit(cells, count)` with the numbers of the cells that the last pass's rows have,
+    /// a part at a time. It allocates nothing.
     template <class Visit>
     void for_each_cell(const RowNumber* rows, std::size_t count, const Visit& visit) {
         for (std::size_t first = 0; first < count; first += batch_.capacity()) {
@@ -95,11 +95,13 @@ public:
             for (std::size_t view = 0; view < views_.count(); ++view) {
                 if (!is_found) batch_.find_cells(view, taken);
                 const CellJob job = batch_.cells(view);
+                Value cells[max_view_size * Batch::max_rows];
                 for (std::size_t level = 0; level < job.levels; ++level) {
-                    for (std::size_t row = 0; row < taken; ++row) {
-                        visit(view * views_.cells() + job.cells[level * job.stride + row]);
-                    }
+                    for (std::size_t row = 0; row < taken; ++row)
+                        cells[level * taken + row] = static_cast<Value>(
+                            view * views_.cells() + job.cells[level * job.stride + row]);
                 }
+                visit(cells, job.levels * taken);
             }
         }
     }
@@ -113,7 +115,7 @@ private:
     /// Early corrections are large, so they must not pile up unseen.
     [[nodiscard]] std::size_t batch_rows(const Pass& pass, std::size_t first) const {
         const std::uint64_t grown = (pass.rows_seen + first) / 64 / group_rows * group_rows;
-        const std::size_t rows = std::clamp<std::uint64_t>(grown, group_rows, Batch::max_rows);
+        const std::size_t rows = std::clamp<std::uint64_t>(grown, group_rows, pass.most_batch_rows);
         return std::min({rows, batch_.capacity(), pass.count - first});
     }
 
@@ -126,26 +128,12 @@ private:
         batch_.load(pass.rows + first, start, end);
     }
 
-    /// Of a logit at most 0, to within 1%.
-    static float rough_exp(float logit) {
-        constexpr float per_logit = 64;
-        static const auto table = [] {
-            std::array<float, 1024> values = {};
-            for (std::size_t i = 0; i + 1 < values.size(); ++i) {
-                values[i] = static_cast<float>(std::exp(-static_cast<double>(i) / per_logit));
-            }
-            return values;
-        }();
-        return table[static_cast<std::size_t>(std::min(-logit * per_logit, 1023.0F))];
-    }
-
     void find_steps(const Pass& pass, std::size_t first, std::size_t count, std::size_t share) {
         const std::size_t classes = weights_.classes();
         const std::size_t width = weights_.width();
         const double done = static_cast<double>(first) / static_cast<double>(pass.count);
-        const double logits_moved = pass.first_step + (pass.last_step - pass.first_step) * done;
-        const auto step = static_cast<float>(logits_moved / logit_per_weight /
-                                             static_cast<double>(views_.lookups()));
+        const float step =
+            step_of_a_cell(pass.first_step + (pass.last_step - pass.first_step) * done, views_);
         const auto [start, end] = team_.part(count, share);
         for (std::size_t other = 1; other < team_.size(); ++other) {
             const Weight* partial = sums_.data() + other * words_;
@@ -155,26 +143,11 @@ private:
             const RowNumber number = pass.rows[first + row];
             const std::size_t own = examples_.truth.class_of_row[number];
             float* logits = logits_.data() + row * width;
-            float* steps = steps_.data() + row * width;
             write_logits(sums_.data() + row * width, classes, own, logits);
             const float* offsets = examples_.offsets + number * examples_.offset_stride;
-            float top = -1e30F;
-            for (std::size_t i = 0; i < classes; ++i) top = std::max(top, logits[i] += offsets[i]);
-            float total = 0;
-            for (std::size_t i = 0; i < classes; ++i)
-                total += steps[i] = rough_exp(logits[i] - top);
-            steps[own] -= total;
-            norms_[row] = 0;
-            // A row that is nearly certain would change little, and most rows soon are.
-            const float weight = examples_.truth.weights[number] / total;
-            if (-steps[own] * std::max(weight, 1 / total) < 0.01F) continue;
-            float norm = 0;
-            for (std::size_t i = 0; i < classes; ++i) {
-                const float gradient = steps[i] * weight;
-                norm += gradient * gradient;
-                steps[i] = -gradient * step;
-            }
-            norms_[row] = norm;
+            for (std::size_t i = 0; i < classes; ++i) logits[i] += offsets[i];
+            norms_[row] = write_steps(logits, classes, own, examples_.truth.weights[number], step,
+                                      steps_.data() + row * width);
         }
     }
 

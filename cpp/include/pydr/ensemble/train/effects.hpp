@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "../search/column_study.hpp"
+#include "../study/column_study.hpp"
 
 namespace pydr::detail {
 

@@ -28,18 +28,15 @@ struct LabelledBatch {
                  " rows in one batch, past the limit of 2^32 - 1. Pass them to partial_fit in "
                  "parts.");
         }
-        rows_by_label(targets);
-        std::vector<bool> is_left_out;
+        check_codes(targets);
         for (const Label& label : targets.labels) {
             const std::size_t column = roster.column_of(label);
-            ids_.push_back(roster.ids()[column]);
-            slots_.push_back(slots[column]);
-            is_left_out.push_back(class_weights.of(label) == 0);
+            of_code_.push_back({roster.ids()[column], slots[column], class_weights.of(label) == 0});
         }
         order.reserve(rows.rows());
         for (RowNumber row = 0; row < rows.rows(); ++row) {
             check_weight(weight(row), "sample");
-            if (weight(row) > 0 && !is_left_out[codes_[row]]) order.push_back(row);
+            if (weight(row) > 0 && !of_code_[codes_[row]].is_left_out) order.push_back(row);
         }
         if (row_weights != nullptr) {
             mean_weight = 0;
@@ -49,9 +46,9 @@ struct LabelledBatch {
         random.shuffle(order.data(), order.size());
     }
 
-    [[nodiscard]] std::uint32_t slot(std::size_t row) const { return slots_[codes_[row]]; }
+    [[nodiscard]] std::uint32_t slot(std::size_t row) const { return of_code_[codes_[row]].slot; }
     /// In the roster.
-    [[nodiscard]] ClassId id(std::size_t row) const { return ids_[codes_[row]]; }
+    [[nodiscard]] ClassId id(std::size_t row) const { return of_code_[codes_[row]].id; }
     [[nodiscard]] double weight(std::size_t row) const {
         return weights_ != nullptr ? weights_[row] : 1;
     }
@@ -83,9 +80,14 @@ struct LabelledBatch {
     double mean_weight = 1;
 
 private:
+    struct BatchClass {
+        ClassId id;
+        std::uint32_t slot;
+        bool is_left_out;
+    };
+
     const std::vector<std::uint32_t>& codes_;
-    std::vector<ClassId> ids_;
-    std::vector<std::uint32_t> slots_;
+    std::vector<BatchClass> of_code_;
     const double* weights_;
 };
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "../../learn/logistic.hpp"
-#include "../search/column_study.hpp"
+#include "../study/column_study.hpp"
 
 namespace pydr::detail {
 

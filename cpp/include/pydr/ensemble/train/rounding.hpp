@@ -6,30 +6,34 @@
 #include <cstdint>
 
 #include "../../detail/parallel.hpp"
+#include "../../kernels/rounding.hpp"
 #include "weights.hpp"
 
 namespace pydr::detail {
 
-inline bool round_cell(const Weights& weights, std::size_t number, Votes& votes) {
-    return round_cell(weights.cell(number), number, votes);
+/// Spare room in the votes keeps a stream from rounding every cell each time that one grows.
+inline constexpr double room_to_grow = 1.2;
+
+inline RoundingJob rounding_job(const Weights& weights, Votes& votes) {
+    return {weights.cell(0), weights.width(),    votes.classes,
+            votes.cell(0),   votes.cell_bytes(), votes.rate};
+}
+
+/// False if some cell's weights have outgrown the votes' rate, so that all must be rounded anew.
+inline bool round_cells(const Weights& weights, const Value* cells, std::size_t count,
+                        Votes& votes) {
+    return rounding_kernels().round_listed(rounding_job(weights, votes), cells, count);
 }
 
 /// Chooses the rate anew, leaving `room` times the widest cell's range, and rounds every cell. It
 /// cannot fail.
 inline void round_all(const Weights& weights, Votes& votes, double room, std::size_t threads) {
-    std::int64_t widest = std::int64_t{2} * max_vote;
-    for (std::size_t number = 0; number < votes.cells(); ++number) {
-        if (weights.gradient_squares(number) == 0) continue;
-        const auto [least, most] = extremes(weights.cell(number), votes.classes);
-        widest = std::max(widest, most - least);
-    }
-    votes.rate =
-        static_cast<std::uint32_t>((max_vote - 1) * 0x1p32 / (static_cast<double>(widest) * room));
-    for_each_block(votes.cells(), 4096, divide_up(votes.classes, 8), {threads}, [&] {
+    const double widest = std::max<std::uint32_t>(
+        2 * max_vote, rounding_kernels().widest_cell(rounding_job(weights, votes), votes.cells()));
+    votes.rate = static_cast<std::uint32_t>((max_vote - 1) * 0x1p32 / (widest * room));
+    for_each_block(votes.cells(), 4096, divide_up(votes.classes, 16), {threads}, [&] {
         return [&](std::size_t first, std::size_t count) {
-            for (std::size_t number = first; number < first + count; ++number) {
-                if (weights.gradient_squares(number) != 0) round_cell(weights, number, votes);
-            }
+            rounding_kernels().round_range(rounding_job(weights, votes), first, count);
         };
     });
 }

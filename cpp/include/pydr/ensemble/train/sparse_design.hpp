@@ -9,7 +9,7 @@
 
 #include "../../learn/logistic.hpp"
 #include "../predict/terms.hpp"
-#include "sample.hpp"
+#include "../study/sample.hpp"
 
 namespace pydr::detail {
 

@@ -64,12 +64,18 @@ public:
         return wider;
     }
 
-    void scale(double factor) {
-        for (std::size_t number = 0; number < cells(); ++number) {
-            for (std::size_t i = 0; gradient_squares(number) != 0 && i < classes_; ++i)
-                cell(number)[i] = static_cast<Weight>(
-                    static_cast<std::int64_t>(as_signed(cell(number)[i]) * factor));
+    void scale_view(std::size_t view, double factor) {
+        const std::size_t classes = classes_;
+        for (std::size_t number = view * view_cells_; number < (view + 1) * view_cells_; ++number) {
+            if (gradient_squares(number) == 0) continue;
+            Weight* own = cell(number);
+            for (std::size_t i = 0; i < classes; ++i)
+                own[i] = static_cast<Weight>(static_cast<std::int64_t>(as_signed(own[i]) * factor));
         }
+    }
+
+    void scale(double factor) {
+        for (std::size_t view = 0; view * view_cells_ < cells(); ++view) scale_view(view, factor);
     }
 
     /// Moves `share` of the way to another's weights, of the same views and classes.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +14,8 @@
 #include "../train/descent.hpp"
 #include "../train/labelled_batch.hpp"
 #include "../train/rounding.hpp"
+#include "review_notes.hpp"
+#include "row_descent.hpp"
 #include "term_updates.hpp"
 
 namespace pydr::detail {
@@ -29,19 +32,26 @@ public:
           fitted_(model_.fitted, capacity, capacity), updates_(model_.updates, capacity, capacity),
           values_(model_.sources.size(), capacity), offsets_(capacity * classes_),
           logits_(capacity * classes_), residuals_(capacity * model_.updates.width()),
-          shares_(logit_room(classes_)), order_(capacity),
-          descent_(model_.views, state.learner->weights,
-                   {values_, truth, offsets_.data(), classes_}, capacity, rows, threads_),
-          update_terms_(state) {}
+          shares_(classes_), order_(capacity), row_descent_(model_, state.learner->weights),
+          notes_(state.learner->review, classes_), update_terms_(state), shape_(shape_of(state)) {
+        if (capacity == 1) return;
+        descent_.emplace(model_.views, state.learner->weights,
+                         Examples{values_, truth, offsets_.data(), classes_}, capacity, rows,
+                         threads_);
+    }
 
     ChunkLearner(const ChunkLearner&) = delete;
     ChunkLearner& operator=(const ChunkLearner&) = delete;
 
     /// However learning ends, the votes must agree with the weights.
     ~ChunkLearner() {
-        // Spare room keeps a stream of single rows from rounding everything each time.
         if (needs_rounding_)
-            round_all(state_.learner->weights, model_.votes, 1.2, threads_.threads);
+            round_all(state_.learner->weights, model_.votes, room_to_grow, threads_.threads);
+    }
+
+    /// Whether a learner of single rows can go on with this state, which may have changed.
+    [[nodiscard]] bool suits(const EnsembleState& state) const {
+        return &state == &state_ && shape_of(state) == shape_;
     }
 
     /// Starts a chunk with these rows.
@@ -71,12 +81,22 @@ public:
             });
             entries_.ends.push_back(static_cast<std::int64_t>(entries_.values.size()));
         }
+        const std::size_t first = entries_.values.size();
         if (slot < bags.size()) bags[slot].draw(random, entries_.columns, entries_.values);
+        // A bag lacks most rare columns, which would all seem signs of the real rows' class.
+        const auto real =
+            static_cast<std::size_t>(rows_.count == 0 ? 0 : entries_.ends[rows_.count - 1]);
+        for (std::size_t i = first; real > 0 && i < entries_.values.size(); ++i) {
+            if (!random.chance(settings::share_of_real_entries)) continue;
+            const std::size_t lent = random.below(real);
+            entries_.columns[i] = entries_.columns[lent];
+            entries_.values[i] = entries_.values[lent];
+        }
         entries_.ends.push_back(static_cast<std::int64_t>(entries_.values.size()));
     }
 
-    /// Scores the chunk, all but its large views. `shifts` is added to each slot's logit.
-    void prepare(const std::vector<double>& shifts) {
+    /// Scores the chunk, all but its large views. `shifts`, if any, add to the slots' logits.
+    void prepare(const std::vector<double>& shifts = {}) {
         for (const std::uint32_t index : plan_.binned) {
             if (features.rows() > rows_.count &&
                 model_.encoder.features[index].reading != Reading::level)
@@ -93,8 +113,8 @@ public:
         values_.fill(features, model_.sources);
         biases_.resize(classes_);
         for (std::size_t slot = 0; slot < classes_; ++slot)
-            biases_[slot] =
-                model_.biases[slot] - state_.learner->history[slot].log_weight + shifts[slot];
+            biases_[slot] = model_.biases[slot] - state_.learner->history[slot].log_weight +
+                            (shifts.empty() ? 0 : shifts[slot]);
         for (std::size_t row = 0; row < features.rows(); ++row) {
             for (std::size_t slot = 0; slot < classes_; ++slot) {
                 offsets_[row * classes_ + slot] =
@@ -102,16 +122,33 @@ public:
                                        updates_.sums(row)[slot]);
             }
         }
+        if (!descent_) score_row(0);
+    }
+
+    /// Before `learn`, adds the chunk's rows to the sums for the next review.
+    void note_for_review(Random& random) {
+        for (std::size_t row = 0; row < features.rows(); ++row) {
+            if (descent_) score_row(row);
+            find_shares(row);
+            const std::size_t own = truth.class_of_row[row];
+            if (shares_[own] > 1 - settings::least_noted_residual) continue;
+            write_part_slopes(row, own);
+            const std::size_t lines = model_.updates.linear.sources.size();
+            for (std::size_t i = 0; i < std::min(lines, notes_.inputs.size()); ++i)
+                notes_.inputs[i] = updates_.linear_inputs(i)[row];
+            notes_.add(shares_.data(), own, truth.weights[row], random);
+        }
     }
 
     /// Gives each drawn row a class by the model's probabilities, times each class's `odds`, with
     /// some trust in the class that it was drawn from.
     void label_drawn_rows(const std::vector<double>& odds, Random& random) {
         const double own_odds = settings::odds_of_drawn_class;
+        if (!descent_) return;
         std::iota(order_.begin(), order_.end(), 0);
         run(features.rows(), 0, 0);
         for (std::size_t row = rows_.count; row < features.rows(); ++row) {
-            find_shares(row, 1);
+            find_shares(row);
             shares_[truth.class_of_row[row]] *= own_odds;
             double total = 0;
             for (std::size_t slot = 0; slot < classes_; ++slot)
@@ -126,27 +163,16 @@ public:
 
     /// After the drawn rows are labelled, that of a row's class.
     double own_probability(std::size_t row) {
-        find_shares(row, 1);
+        find_shares(row);
         return shares_[truth.class_of_row[row]];
     }
 
     /// `pace` scales the steps of the update terms.
     void learn(double step, double pace, std::uint64_t rows_seen, Random& random) {
-        const std::size_t count = features.rows();
-        std::iota(order_.begin(), order_.end(), 0);
-        if (count > rows_.count) random.shuffle(order_.data(), count);
-        const bool was_rounded = !std::exchange(needs_rounding_, true);
-        run(count, step, rows_seen);
-        if (was_rounded && count * model_.views.lookups() < model_.votes.cells() / 8) {
-            bool fits = true;
-            descent_.for_each_cell(order_.data(), count, [&](std::size_t number) {
-                fits &= round_cell(state_.learner->weights, number, model_.votes);
-            });
-            needs_rounding_ = !fits;
-        }
+        learn_views(step, rows_seen, random);
         const std::size_t width = model_.updates.width();
-        for (std::size_t row = 0; row < count; ++row) {
-            find_shares(row, 1);
+        for (std::size_t row = 0; row < features.rows(); ++row) {
+            find_shares(row);
             for (std::size_t slot = 0; slot < classes_; ++slot)
                 residuals_[row * width + slot] =
                     truth.weights[row] *
@@ -177,10 +203,31 @@ public:
             refit_share(order_[i]);
     }
 
+    /// After `learn`, a row's weight times its truth less its probability, for each class.
+    [[nodiscard]] const float* residuals(std::size_t row) const {
+        return &residuals_[row * model_.updates.width()];
+    }
+
     FeatureBlock features;
     Truth truth;
 
 private:
+    /// The sizes that its buffers depend on.
+    using Shape = std::array<std::size_t, 9>;
+
+    static Shape shape_of(const EnsembleState& state) {
+        const Predictor& model = state.predictor;
+        return {model.classes(),
+                model.views.size,
+                model.views.channels.size(),
+                model.sources.size(),
+                model.fitted.outputs,
+                model.fitted.linear.sources.size(),
+                model.fitted.small_views.sources.size(),
+                model.updates.linear.sources.size(),
+                state.learner->review.parts.inputs};
+    }
+
     /// The sparse entries of the real rows and then of the drawn ones, if those have any.
     struct Entries {
         std::vector<std::int64_t> ends;
@@ -198,11 +245,17 @@ private:
 
     void refit_share(std::size_t row) {
         if (model_.fitted.outputs == 0) return;
-        find_shares(row, 1);
+        find_shares(row);
         const double change = newton_step(row, state_.learner->share_evidence, 30,
                                           [&](std::size_t slot) { return fitted(row, slot); });
         model_.fitted_share = std::clamp(model_.fitted_share + std::clamp(change, -0.01, 0.01),
                                          -max_factor, max_factor);
+    }
+
+    /// The update terms' logit, with the part of the bias that serves as their intercept.
+    [[nodiscard]] double updated(std::size_t row, std::size_t slot) const {
+        return updates_.sums(row)[slot] +
+               state_.learner->history[slot].learnt_part(model_.biases[slot]);
     }
 
     [[nodiscard]] double fitted(std::size_t row, std::size_t slot) const {
@@ -210,19 +263,81 @@ private:
         return share != 0 ? share * fitted_.sums(row)[output] : 0;
     }
 
+    void score_row(std::size_t row) {
+        float* logits = &logits_[row * classes_];
+        row_descent_.score(values_[row], truth.class_of_row[row], logits);
+        for (std::size_t slot = 0; slot < classes_; ++slot)
+            logits[slot] += offsets_[row * classes_ + slot];
+    }
+
+    /// For the row last scored alone, whose shares are found.
+    void write_part_slopes(std::size_t row, std::size_t own) {
+        // No one row may rule the sums, however large a term is for it.
+        constexpr double most = 64;
+        const std::size_t views = model_.views.count();
+        float* slopes = notes_.part_slopes.data();
+        std::fill_n(slopes, views, 0.0F);
+        double of_fitted = 0;
+        double of_updates = 0;
+        for (std::size_t slot = 0; slot < classes_; ++slot) {
+            if (slot == own || shares_[slot] < settings::least_noted_residual / 16) continue;
+            const auto share = static_cast<float>(shares_[slot] * logit_per_weight);
+            for (std::size_t view = 0; view < views; ++view) {
+                const Weight* sums = row_descent_.view_sums(view);
+                slopes[view] += share * static_cast<float>(as_signed(sums[own] - sums[slot]));
+            }
+            of_fitted += shares_[slot] * (fitted(row, own) - fitted(row, slot));
+            of_updates += shares_[slot] * (updated(row, own) - updated(row, slot));
+        }
+        slopes[views] =
+            static_cast<float>(std::clamp(model_.fitted_share * of_fitted, -most, most));
+        slopes[views + 1] = static_cast<float>(std::clamp(of_updates, -most, most));
+    }
+
+    void learn_views(double step, std::uint64_t rows_seen, Random& random) {
+        if (!descent_)
+            return row_descent_.learn(logits_.data(), truth.class_of_row[0], truth.weights[0],
+                                      step);
+        const std::size_t count = features.rows();
+        std::iota(order_.begin(), order_.end(), 0);
+        if (count > rows_.count) random.shuffle(order_.data(), count);
+        const bool was_rounded = !std::exchange(needs_rounding_, true);
+        run(count, step, rows_seen);
+        if (!was_rounded || count * model_.views.lookups() >= model_.votes.cells() / 8) return;
+        bool fits = true;
+        descent_->for_each_cell(order_.data(), count, [&](const Value* cells, std::size_t found) {
+            fits &= round_cells(state_.learner->weights, cells, found, model_.votes);
+        });
+        needs_rounding_ = !fits;
+    }
+
     void run(std::size_t count, double step, std::uint64_t rows_seen) {
-        descent_.run({order_.data(), count, step, step, rows_seen}, [&](std::size_t first,
-                                                                        std::size_t taken) {
+        // A batch's rows all push the cells that they share. AdaGrad slows those only by the root
+        // of the rows seen, and a batch that outgrew that would swing them ever further.
+        const double stable_rows =
+            settings::stable_batch_step * std::sqrt(static_cast<double>(rows_seen)) / (step + 1e-9);
+        const auto most =
+            static_cast<std::size_t>(std::clamp<double>(stable_rows, group_rows, Batch::max_rows));
+        const Pass pass{order_.data(), count,     step,
+                        step,          rows_seen, most / group_rows * group_rows};
+        descent_->run(pass, [&](std::size_t first, std::size_t taken) {
             for (std::size_t i = 0; i < taken; ++i)
-                std::copy_n(descent_.logits(i), classes_, &logits_[order_[first + i] * classes_]);
+                std::copy_n(descent_->logits(i), classes_, &logits_[order_[first + i] * classes_]);
         });
     }
 
-    void find_shares(std::size_t row, double factor) {
-        for (std::size_t slot = 0; slot < classes_; ++slot)
+    /// They are roughly the row's probabilities, at this inverse temperature.
+    void find_shares(std::size_t row, double factor = 1) {
+        double top = -HUGE_VAL;
+        for (std::size_t slot = 0; slot < classes_; ++slot) {
             shares_[slot] =
                 biases_[slot] + factor * (logits_[row * classes_ + slot] - biases_[slot]);
-        write_probabilities(shares_.data(), 1, classes_, shares_.data());
+            top = std::max(top, shares_[slot]);
+        }
+        double total = 0;
+        for (double& share : shares_) total += share = rough_exp(static_cast<float>(share - top));
+        const double inverse = 1 / total;
+        for (double& share : shares_) share *= inverse;
     }
 
     /// For a factor on `input`, against the curvature of the last few thousand rows.
@@ -260,8 +375,12 @@ private:
     std::vector<float> residuals_;
     std::vector<double> shares_;
     RowList order_;
-    Descent descent_;
+    RowDescent row_descent_;
+    /// None if chunks have one row.
+    std::optional<Descent> descent_;
+    ReviewNotes notes_;
     TermUpdater update_terms_;
+    Shape shape_;
     bool needs_rounding_ = false;
 };
 

@@ -1,14 +1,18 @@
 // What a model needs, beside its predictor, to go on learning.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
-#include "../train/settings.hpp"
+#include "../settings.hpp"
 #include "../train/weights.hpp"
 #include "early_rows.hpp"
+#include "pace.hpp"
+#include "review_sums.hpp"
 #include "summaries.hpp"
 
 namespace pydr::detail {
@@ -16,6 +20,8 @@ namespace pydr::detail {
 struct ClassHistory {
     /// The part of the class's bias that its share of the rows accounts for.
     [[nodiscard]] double log_mass() const { return std::log(mass + 0.1); }
+    /// The part of its bias that neither its share nor its class weight accounts for.
+    [[nodiscard]] double learnt_part(double bias) const { return bias - log_mass() - log_weight; }
 
     /// The weight of its rows so far.
     double mass = 0;
@@ -41,22 +47,37 @@ struct WatchedRange {
     bool is_renewed = false;
 };
 
+class ChunkLearner;
+
 struct LearningState {
     /// A larger step would overflow a weight.
     static constexpr double max_step = 100;
 
     [[nodiscard]] std::size_t bytes() const {
         std::size_t total = weights.bytes() + summaries.bytes() + early_rows.bytes() +
-                            history.size() * sizeof(ClassHistory);
+                            review.bytes() + history.size() * sizeof(ClassHistory);
         for (const WatchedRange& range : ranges)
             total += sizeof range + range.recent.size() * sizeof(double);
         for (const auto& squares : effect_squares) total += squares.size() * sizeof(float);
         return total + (linear_squares.size() + sparse_squares.size()) * sizeof(float);
     }
 
-    /// Whether rows have lately been fitted far worse than usual.
-    [[nodiscard]] bool seems_changed() const {
-        return recent_loss > 1.5 * usual_loss + settings::loss_that_shows_change;
+    /// Whether most of its rows have come as updates, or are expected to.
+    [[nodiscard]] bool lives_on_updates(std::uint64_t total_rows) const {
+        return is_stream || total_rows > 2 * designed_rows;
+    }
+
+    /// The share of its rows that have come since its views were drawn.
+    [[nodiscard]] double share_of_updates(std::uint64_t total_rows) const {
+        return std::max(
+            1 - static_cast<double>(designed_rows) / static_cast<double>(total_rows + 1), 0.0);
+    }
+
+    [[nodiscard]] bool has_copies() const { return copies > 1.05; }
+
+    /// Whether its views were drawn on so few rows that they will be drawn again.
+    [[nodiscard]] bool awaits_design() const {
+        return is_stream && searched_rows == 0 && designed_rows < settings::rows_to_design_a_stream;
     }
 
     /// Of the large views.
@@ -96,9 +117,11 @@ struct LearningState {
     /// The curvatures that recent rows gave the predictor's two factors.
     double temperature_evidence = 0;
     double share_evidence = 0;
-    /// Mean losses of rows before they were learnt.
-    double recent_loss = 0;
-    double usual_loss = 0;
+    Pace pace;
+    ReviewSums review;
+
+    /// Kept from one single row to the next, which spares each the making of its buffers.
+    std::shared_ptr<ChunkLearner> row_learner;
 };
 
 } // namespace pydr::detail

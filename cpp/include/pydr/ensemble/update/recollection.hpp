@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "../predict/scorer.hpp"
-#include "../search/scaling.hpp"
-#include "../state.hpp"
+#include "../study/scaling.hpp"
+#include "state.hpp"
 
 namespace pydr::detail {
 

@@ -15,10 +15,16 @@
 
 namespace pydr::detail {
 
-/// Notes which classes a batch has, and says whether it is unlike the rows before: by its own
-/// shares, or because some class has stayed away far longer than it used to.
-inline bool is_lopsided(std::vector<ClassHistory>& history, const std::vector<double>& masses,
-                        std::size_t rows) {
+struct ClassMix {
+    /// Whether some class has stayed away far longer than it used to.
+    bool misses_a_class;
+    /// Whether the batch is unlike the rows before: by its own shares, or by what it misses.
+    bool is_lopsided;
+};
+
+/// Notes which classes a batch has.
+inline ClassMix note_class_mix(std::vector<ClassHistory>& history,
+                               const std::vector<double>& masses, std::size_t rows) {
     double known = 0;
     double total = 0;
     for (std::size_t slot = 0; slot < masses.size(); ++slot) {
@@ -45,8 +51,8 @@ inline bool is_lopsided(std::vector<ClassHistory>& history, const std::vector<do
     }
     // The shares of a young model are themselves a sample.
     const double evidence = divergence * count * known / (known + total);
-    return overdue > 0.1 ||
-           (evidence > 8 + static_cast<double>(masses.size()) && divergence > 0.02);
+    return {overdue > 0, overdue > 0.1 || (evidence > 8 + static_cast<double>(masses.size()) &&
+                                           divergence > 0.02)};
 }
 
 class Rehearsal {
@@ -89,9 +95,13 @@ public:
             shifts[slot] = std::log(mixed / std::max((own.mass + 0.1) / known, least));
             odds[slot] = drawn / mixed;
         }
+        if (teaches_a_class) {
+            for (double& shift : shifts) shift *= settings::part_of_shift;
+        }
         // A class that is mostly new has all to learn, and one pass would not do.
-        // Sparse rows have so many weights that they are soon learnt by heart.
-        const std::size_t usual_passes = learner.summaries.bags.empty() ? 6 : 2;
+        const std::size_t usual_passes = learner.summaries.bags.empty()
+                                             ? settings::passes_for_a_class
+                                             : settings::passes_for_a_sparse_class;
         passes = newest > 0.2
                      ? static_cast<int>(std::clamp<std::size_t>(32 / rows, usual_passes, 16))
                      : 1;

@@ -9,17 +9,18 @@
 #include <utility>
 #include <vector>
 
-#include "../search/drawing.hpp"
 #include "../train/labelled_batch.hpp"
 #include "../train/rounding.hpp"
-#include "term_updates.hpp"
+#include "review.hpp"
 
 namespace pydr::detail {
 
+/// The predictor reads every feature.
 class Renewal {
 public:
     /// So many rows are sampled between checks of the ranges.
     static constexpr std::uint32_t watched_rows = 64;
+    static constexpr std::size_t most_watched_rows = 256;
     /// Views for new ranges come in groups. Past the last, the oldest group is replaced.
     static constexpr std::size_t group_views = 16;
     static constexpr std::size_t groups = 4;
@@ -34,7 +35,7 @@ public:
         constexpr std::size_t gap = 4;
         const std::size_t rows = batch_.order.size();
         const std::size_t count = rows >= watched_rows
-                                      ? std::min<std::size_t>(rows, 256)
+                                      ? std::min(rows, most_watched_rows)
                                       : (state_.total_rows + rows) / gap - state_.total_rows / gap;
         if (count == 0) return;
         const FeatureBlock block = read(count, 0);
@@ -81,10 +82,13 @@ public:
             if (!finite.empty()) rescale(i, finite, finite.size() < block.rows());
             learner_.ranges[i].is_renewed = false;
         }
-        const SourceChoices choices = newest_sources();
-        Views views =
-            draw(choices, block, std::vector<double>(learner_.ranges.size(), 1), count, size);
-        auto sources = views.keep_used(choices.large);
+        ViewSupply supply(state_, block, std::vector<double>(learner_.ranges.size(), 1), size,
+                          random_);
+        Views views{size, std::vector<Channel>(count * size)};
+        std::vector<Source> sources;
+        const auto specs = supply.draw(count);
+        for (std::size_t view = 0; view < count; ++view)
+            supply.put(specs[view], view, views, sources);
         Weights weights(views, model_.classes());
         std::vector<double> biases;
         for (const ClassHistory& history : learner_.history)
@@ -101,19 +105,8 @@ private:
     /// The batch's first rows, and then rows drawn from the summaries.
     FeatureBlock read(std::size_t rows, std::size_t drawn) {
         FeatureBlock block(model_.encoder, rows + drawn);
-        block.read(batch_.table, span_of(batch_.order).part(0, rows),
-                   ReadPlan::all(model_.encoder, ReadPlan::number));
-        if (drawn == 0) return block;
-        std::vector<double> masses;
-        for (std::size_t slot = 0; slot < model_.classes(); ++slot)
-            masses.push_back(
-                learner_.summaries.clusters[slot].empty() ? 0 : learner_.history[slot].mass);
-        const Lottery classes(masses);
-        for (std::size_t i = 0; i < drawn; ++i) {
-            const std::size_t slot = classes.draw(random_);
-            if (masses[slot] > 0)
-                learner_.summaries.draw(model_.encoder, slot, random_, block, block.add_row());
-        }
+        block.read(batch_.table, span_of(batch_.order).part(0, rows), model_.plan);
+        if (drawn > 0) add_past_rows(state_, drawn, random_, block);
         return block;
     }
 
@@ -131,43 +124,12 @@ private:
         const std::size_t width = model_.updates.width();
         for (std::size_t i = 0; i < linear.sources.size(); ++i) {
             if (linear.sources[i].feature != feature) continue;
-            linear.sources[i] = learner_.summaries.frames[feature].source(feature);
+            const Frame& frame = learner_.summaries.frames[feature];
+            linear.sources[i] =
+                i < straight_lines(model_) ? frame.source(feature) : frame.hinge(feature);
             std::fill_n(&linear.weights[i * width], width, 0.0F);
-            learner_.linear_squares[i] = 10 * first_squares(0);
+            learner_.linear_squares[i] = first_line_squares(0);
         }
-    }
-
-    /// A category's levels, those to come too, get random values.
-    SourceChoices newest_sources() {
-        constexpr std::size_t coded_levels = 128;
-        SourceChoices choices;
-        choices.comparable = learner_.ranges.size();
-        for (std::uint32_t i = 0; i < learner_.ranges.size(); ++i) {
-            choices.of_feature.push_back({{i}, {}});
-            Source& source = choices.large.emplace_back(learner_.ranges[i].curve);
-            source.feature = i;
-            const Feature& feature = model_.encoder.features[i];
-            if (!feature.has_levels()) continue;
-            choices.comparable = 0;
-            source.form = Source::Form::table;
-            source.table = {0};
-            while (feature.reading == Reading::level && feature.levels.count() < coded_levels &&
-                   source.table.size() < coded_levels)
-                source.table.push_back(static_cast<std::int8_t>(32 * random_.bell()));
-        }
-        return choices;
-    }
-
-    Views draw(const SourceChoices& choices, const FeatureBlock& block, std::vector<double> odds,
-               std::size_t count, std::size_t size) {
-        ValueRows values(choices.large.size(), block.rows());
-        values.fill(block, choices.large);
-        Odds all{first_style_odds(choices, size), std::move(odds)};
-        for (std::size_t i = 0; i < styles.size(); ++i)
-            all.styles[i] *= styles[i].values == Style::Values::raw ? 0 : 1;
-        std::vector<ViewSpec> specs;
-        ViewSampler(choices, values, block.rows(), all, size, random_).fill(specs, count);
-        return views_of(specs);
     }
 
     void add_views(const std::vector<std::size_t>& stale) {
@@ -176,17 +138,19 @@ private:
         for (std::size_t i = 0; i < features; ++i) odds[i] *= learner_.ranges[i].is_renewed ? 3 : 1;
         for (const std::size_t i : stale)
             odds[i] += static_cast<double>(features) / static_cast<double>(stale.size());
-        const SourceChoices choices = newest_sources();
         const std::size_t size = model_.views.size;
         const std::size_t count =
             std::min(group_views,
                      state_.options.views == 0 ? group_views : divide_up(state_.options.views, 4));
-        Views added = draw(choices, read(std::min<std::size_t>(batch_.order.size(), 256), 0),
-                           std::move(odds), count, size);
-        std::vector<Source> sources = model_.sources;
-        for (Channel& channel : added.channels)
-            channel.source += static_cast<std::uint32_t>(sources.size());
-        sources.insert(sources.end(), choices.large.begin(), choices.large.end());
+        ViewSupply supply(state_, read(std::min(batch_.order.size(), most_watched_rows), 0),
+                          std::move(odds), size, random_);
+        if (learner_.review.is_open()) {
+            Review(state_, random_)
+                .renew(supply, static_cast<double>(stale.size()) / static_cast<double>(features));
+            ++learner_.renewals;
+            return;
+        }
+        const auto specs = supply.draw(count);
 
         // A number of views that was asked for is kept to.
         Views views = model_.views;
@@ -194,13 +158,15 @@ private:
             state_.options.views == 0 && learner_.renewals < groups &&
             views.count() + count <= max_views &&
             ((views.count() + count) * model_.classes() << size) <= max_ensemble_weights;
-        if (appends) views.channels.resize(views.channels.size() + added.channels.size());
+        if (appends) views.channels.resize(views.channels.size() + count * size);
         const std::size_t turns = std::clamp<std::size_t>(views.count() / count, 1,
                                                           state_.options.views == 0 ? groups : 2);
         const std::size_t end =
             views.count() - (appends ? 0 : (turns - 1 - learner_.renewals % turns) * count);
         const std::size_t first = end - std::min(end, count);
-        std::copy_n(added.channels.begin(), (end - first) * size, &views.channels[first * size]);
+        std::vector<Source> sources = model_.sources;
+        for (std::size_t view = first; view < end; ++view)
+            supply.put(specs[view - first], view, views, sources);
         sources = views.keep_used(sources);
         Weights weights = learner_.weights.widened(views, model_.classes());
         std::fill(weights.table(first), weights.table(end), 0);
@@ -210,12 +176,13 @@ private:
 
     void adopt(Views views, std::vector<Source> sources, Weights weights) {
         Votes votes(views, model_.classes());
-        round_all(weights, votes, 1.2, 1);
+        round_all(weights, votes, room_to_grow, 1);
 
         model_.views = std::move(views);
         model_.sources = std::move(sources);
         model_.votes = std::move(votes);
         learner_.weights = std::move(weights);
+        learner_.review = {};
     }
 
     EnsembleState& state_;

@@ -54,6 +54,14 @@ struct Frame {
         return made;
     }
 
+    /// The z-score where it is above 0, less the mean of that in a normal distribution.
+    [[nodiscard]] Source hinge(std::size_t feature) const {
+        Source made = source(feature);
+        made.knots[0] = 0;
+        made.lowest = static_cast<Value>(-0.4 * value_unit);
+        return made;
+    }
+
     double centre = 0;
     double deviation = 1;
     /// Whether every number so far was an integer, as drawn ones should then be.

@@ -9,12 +9,17 @@
 #include <utility>
 #include <vector>
 
-#include "../state.hpp"
+#include "state.hpp"
 
 namespace pydr::detail {
 
 /// The squared gradients that a weight starts with, if so many rows have shaped what it adds to.
 inline float first_squares(double rows) { return static_cast<float>(1 + 0.15 * rows); }
+
+/// A line is moved by every row, so it starts more slowly than a level's effect.
+inline float first_line_squares(std::uint64_t rows) {
+    return 10 * first_squares(static_cast<double>(rows));
+}
 
 /// Weights of `from` floats each, padded to `to`.
 inline std::vector<float> widened(const std::vector<float>& weights, std::size_t from,
@@ -29,9 +34,10 @@ inline std::vector<float> widened(const std::vector<float>& weights, std::size_t
 inline void open_update_terms(EnsembleState& state) {
     Predictor& model = state.predictor;
     LearningState& learner = *state.learner;
+    const Terms& old = model.updates;
+    if (old.outputs >= model.classes()) return;
     Terms next;
     next.outputs = std::max<std::size_t>(model.classes(), 2);
-    const Terms& old = model.updates;
     if (next.width() == old.width()) {
         model.updates.outputs = next.outputs;
     } else if (old.outputs > 0) {
@@ -54,8 +60,8 @@ inline void open_update_terms(EnsembleState& state) {
             effect_squares.push_back({1});
         }
         next.linear.weights.resize(next.linear.sources.size() * next.width());
-        std::vector<float> linear_squares(
-            next.linear.sources.size(), 10 * first_squares(static_cast<double>(state.total_rows)));
+        std::vector<float> linear_squares(next.linear.sources.size(),
+                                          first_line_squares(state.total_rows));
         if (model.encoder.features.size() < state.features())
             next.sparse.places.resize(state.features());
         ReadPlan plan = model.full_plan();
@@ -64,6 +70,31 @@ inline void open_update_terms(EnsembleState& state) {
         model.plan = std::move(plan);
         model.updates = std::move(next);
     }
+}
+
+/// Lets each number's line bend in the middle. Nothing changes if memory runs out.
+inline void add_hinges(EnsembleState& state) {
+    LinearTerm linear = state.predictor.updates.linear;
+    const std::size_t numbers = straight_lines(state.predictor);
+    if (linear.sources.size() > numbers) return;
+    for (std::size_t i = 0; i < numbers; ++i) {
+        const std::size_t feature = linear.sources[i].feature;
+        linear.sources.push_back(state.learner->summaries.frames[feature].hinge(feature));
+    }
+    linear.weights.resize(2 * linear.weights.size());
+    state.learner->linear_squares.resize(2 * numbers, first_line_squares(state.total_rows));
+    state.predictor.updates.linear = std::move(linear);
+}
+
+inline void scale_update_terms(Terms& terms, double factor) {
+    const auto scale = [&](std::vector<float>& weights) {
+        for (float& weight : weights)
+            weight =
+                std::clamp(weight * static_cast<float>(factor), -max_term_weight, max_term_weight);
+    };
+    for (Effect& effect : terms.effects) scale(effect.weights);
+    scale(terms.linear.weights);
+    scale(terms.sparse.weights);
 }
 
 /// Gives places to more weights. Nothing changes if memory runs out.
@@ -162,18 +193,7 @@ public:
         step_entries(residuals, terms_.sparse.weights.data(), learner_.sparse_squares.data(),
                      rate(settings::sparse_rate));
 
-        const std::size_t lines = terms_.linear.sources.size();
-        if (lines == 0) return;
-        slopes_.assign(lines * width_, 0);
-        arithmetic().add_product({inputs.linear_inputs(0), inputs.linear_stride(), 1, residuals,
-                                  width_, slopes_.data(), width_, lines, features.rows(), width_});
-        for (std::size_t i = 0; i < lines; ++i) {
-            const bool is_renewed = learner_.ranges[terms_.linear.sources[i].feature].is_renewed;
-            const double usual = is_renewed || learner_.seems_changed() ? settings::new_line_rate
-                                                                        : settings::line_rate;
-            step(&slopes_[i * width_], &terms_.linear.weights[i * width_],
-                 learner_.linear_squares[i], rate(usual));
-        }
+        if (!terms_.linear.sources.empty()) step_lines(inputs, residuals, features.rows(), pace);
     }
 
 private:
@@ -183,13 +203,64 @@ private:
         float input;
     };
 
-    void step(const float* slopes, float* weights, float& squares, float rate) const {
+    /// What AdaGrad makes of a rate for weights with these slopes, which it adds to `squares`.
+    float adapted(float rate, const float* slopes, float& squares) const {
         for (std::size_t i = 0; i < terms_.outputs; ++i) squares += slopes[i] * slopes[i];
         squares = std::min(squares, max_squares);
-        const float factor = rate / std::sqrt(squares);
-        for (std::size_t i = 0; i < terms_.outputs; ++i)
+        return rate / std::sqrt(squares);
+    }
+
+    static void add(const float* changes, float factor, std::size_t count, float* weights) {
+        for (std::size_t i = 0; i < count; ++i)
             weights[i] =
-                std::clamp(weights[i] + factor * slopes[i], -max_term_weight, max_term_weight);
+                std::clamp(weights[i] + factor * changes[i], -max_term_weight, max_term_weight);
+    }
+
+    /// Reviews give a line Newton's step, so only a model without them hurries a new one.
+    [[nodiscard]] double line_rate(std::size_t line) const {
+        if (learner_.review.lines.inputs > 0) return settings::reviewed_line_rate;
+        const bool is_new = learner_.ranges[terms_.linear.sources[line].feature].is_renewed;
+        return is_new || learner_.pace.seems_changed() ? settings::new_line_rate
+                                                       : settings::line_rate;
+    }
+
+    void step_lines(const TermAccumulator& inputs, const float* residuals, std::size_t rows,
+                    double pace) {
+        const std::size_t lines = terms_.linear.sources.size();
+        slopes_.assign(lines * width_, 0);
+        arithmetic().add_product({inputs.linear_inputs(0), inputs.linear_stride(), 1, residuals,
+                                  width_, slopes_.data(), width_, lines, rows, width_});
+        for (std::size_t line = 0; line < lines; ++line) {
+            float* own = &slopes_[line * width_];
+            const float rate = adapted(static_cast<float>(line_rate(line) * pace), own,
+                                       learner_.linear_squares[line]);
+            for (std::size_t i = 0; i < terms_.outputs; ++i) own[i] *= rate;
+        }
+        moves_.assign(rows * width_, 0);
+        arithmetic().add_product({inputs.linear_inputs(0), 1, inputs.linear_stride(),
+                                  slopes_.data(), width_, moves_.data(), width_, rows, lines,
+                                  width_});
+        add(slopes_.data(), safe_share(residuals, rows), slopes_.size(),
+            terms_.linear.weights.data());
+    }
+
+    /// Lines of correlated numbers all push a row's logits the same way, and together could
+    /// overshoot ever further. So they take only the share of `moves_` that would lower the loss
+    /// most, if its curvature at each row were the size of the row's residual.
+    [[nodiscard]] float safe_share(const float* residuals, std::size_t rows) const {
+        double slope = 0;
+        double curvature = 0;
+        for (std::size_t row = 0; row < rows; ++row) {
+            double error = 0;
+            double squares = 0;
+            for (std::size_t i = row * width_; i < row * width_ + terms_.outputs; ++i) {
+                slope += double{residuals[i]} * moves_[i];
+                error = std::max<double>(error, residuals[i]);
+                squares += double{moves_[i]} * moves_[i];
+            }
+            curvature += error * squares;
+        }
+        return curvature > slope ? static_cast<float>(std::max(slope / curvature, 0.0)) : 1;
     }
 
     void step_entries(const float* residuals, float* weights, float* squares, float rate) {
@@ -203,7 +274,8 @@ private:
                 for (std::size_t i = 0; i < terms_.outputs; ++i)
                     slopes_[i] += next->input * residuals[next->row * width_ + i];
             }
-            step(slopes_.data(), weights + place * width_, squares[place], rate);
+            add(slopes_.data(), adapted(rate, slopes_.data(), squares[place]), terms_.outputs,
+                weights + place * width_);
         }
         entries_.clear();
     }
@@ -216,6 +288,8 @@ private:
     std::size_t width_;
     std::vector<Entry> entries_;
     std::vector<float> slopes_;
+    /// What a whole step of the lines would add to each row's logits.
+    std::vector<float> moves_;
 };
 
 } // namespace pydr::detail

@@ -5,66 +5,21 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "../train/bookkeeping.hpp"
+#include "bookkeeping.hpp"
 #include "chunk_learner.hpp"
+#include "new_classes.hpp"
 #include "prototypes.hpp"
 #include "recollection.hpp"
 #include "rehearsal.hpp"
 #include "renewal.hpp"
+#include "review.hpp"
 
 namespace pydr::detail {
-
-/// A model's classes with those of a batch, which take the next slots.
-struct JoinedClasses {
-    JoinedClasses(const EnsembleState& state, const Targets& targets)
-        : roster(state.roster.with(targets, max_ensemble_classes)) {
-        const Classes& known = *state.roster.classes();
-        auto next = static_cast<std::uint32_t>(known.size());
-        for (const Label& label : roster.classes()->labels) {
-            const std::size_t column = known.find(label);
-            slots.push_back(column < known.size() ? state.predictor.slots[column] : next++);
-        }
-    }
-
-    Roster roster;
-    std::vector<std::uint32_t> slots;
-};
-
-/// Nothing changes if memory runs out.
-inline void take_classes(EnsembleState& state, JoinedClasses joined) {
-    Predictor& model = state.predictor;
-    LearningState& learner = *state.learner;
-    const std::size_t known = model.classes();
-    const std::size_t classes = joined.slots.size();
-    check_table_size(model.views.count(), model.views.size, classes);
-    Weights wider = learner.weights.has_room_for(classes)
-                        ? Weights()
-                        : learner.weights.widened(model.views, classes);
-    Votes votes = classes <= model.votes.cell_bytes() ? Votes() : Votes(model.views, classes);
-    model.biases.reserve(classes);
-    learner.history.reserve(classes);
-    learner.summaries.clusters.resize(classes);
-
-    // A new class starts as unlikely as its share of the rows makes it, beside the mean of the
-    // others.
-    double level = 0;
-    for (std::size_t slot = 0; slot < known; ++slot)
-        level += (model.biases[slot] - learner.history[slot].log_mass() -
-                  learner.history[slot].log_weight) /
-                 static_cast<double>(known);
-    model.biases.resize(classes, level + ClassHistory().log_mass());
-    learner.history.resize(classes);
-    state.roster = std::move(joined.roster);
-    model.slots = std::move(joined.slots);
-    if (!wider.empty()) learner.weights = std::move(wider);
-    if (votes.cells() > 0) model.votes = std::move(votes);
-    learner.weights.add_classes(model.votes.classes = classes);
-    if (classes > known) round_all(learner.weights, model.votes, 1.2, 1);
-}
 
 class Update {
 public:
@@ -82,8 +37,8 @@ public:
             (static_cast<double>(rows_) / static_cast<double>(state_.total_rows + rows_));
         for (const RowNumber row : batch_.order)
             masses_[batch_.slot(row)] += batch_.relative_weight(row, learner_.mean_weight);
-        const bool is_odd = (is_lopsided(learner_.history, masses_, rows_) || brings_a_class()) &&
-                            state_.total_rows > 0;
+        const ClassMix mix = note_class_mix(learner_.history, masses_, rows_);
+        const bool is_odd = (mix.is_lopsided || brings_a_class()) && state_.total_rows > 0;
         open_update_terms(state_);
         if (!model_.views_vote) model_.plan = model_.full_plan();
         model_.views_vote = true;
@@ -93,7 +48,7 @@ public:
             !has_fitted_terms())
             follow_prototypes();
         if (starts_afresh) relearn_summaries();
-        is_odd ? learn_with_rehearsal() : learn_alone();
+        is_odd ? learn_with_rehearsal() : learn_alone(!mix.misses_a_class);
         follow_influence();
     }
 
@@ -101,6 +56,8 @@ private:
     /// A stream is young while summaries can hold most of what it knows.
     static constexpr std::uint64_t young_rows = 4096;
     static constexpr std::size_t classes_for_prototypes = 8;
+    /// So few rows would leave most of a batch's lanes empty.
+    static constexpr std::size_t rows_learnt_singly = 8;
 
     [[nodiscard]] std::size_t classes_seen() const {
         std::size_t seen = 0;
@@ -125,8 +82,8 @@ private:
 
     [[nodiscard]] bool has_outgrown_views() const {
         if (!learner_.is_stream || state_.total_rows > young_rows) return false;
-        const bool had_few_rows = learner_.searched_rows == 0 && learner_.designed_rows < 100 &&
-                                  state_.total_rows + rows_ >= 6 * learner_.designed_rows;
+        const bool had_few_rows =
+            learner_.awaits_design() && state_.total_rows + rows_ >= 6 * learner_.designed_rows;
         return had_few_rows || classes_seen() >= 2 * std::size_t{learner_.designed_classes};
     }
 
@@ -134,8 +91,8 @@ private:
         const std::size_t features = model_.encoder.features.size();
         const std::size_t seen = classes_seen();
         // Classes that come one after another are likely to go on coming.
-        const std::size_t classes = std::max(
-            model_.classes(), seen > std::size_t{2} * learner_.designed_classes ? 0 : 4 * seen);
+        const bool expects_more = seen > 2 && seen <= std::size_t{2} * learner_.designed_classes;
+        const std::size_t classes = std::max(model_.classes(), expects_more ? 4 * seen : 0);
         const EnsembleOptions& options = state_.options;
         const auto [count, size] = settings::large_views(
             {options.views, options.view_size}, settings::stream_rows, features, classes, true);
@@ -173,22 +130,24 @@ private:
     [[nodiscard]] double step() const {
         constexpr double bold = 10;
         const double earned =
-            learner_.is_stream || state_.total_rows > 2 * learner_.designed_rows
+            learner_.lives_on_updates(state_.total_rows)
                 ? std::min(bold, std::sqrt(static_cast<double>(state_.total_rows)) / 30)
                 : 0;
 
         // A few rows more must not move a model that many have shaped.
-        const double fresh = 1 - static_cast<double>(learner_.designed_rows) /
-                                     static_cast<double>(state_.total_rows + 1);
+        const double fresh = learner_.share_of_updates(state_.total_rows);
         const double caution = learner_.is_stream || learner_.renewals > 0
                                    ? 1
-                                   : std::clamp(2 * std::sqrt(std::max(fresh, 0.0)), 0.05, 1.0);
-        return std::max(
-            {caution * learner_.step / 2, earned, learner_.seems_changed() ? 2 * bold : 0});
+                                   : std::clamp(2 * std::sqrt(fresh), 0.05, 1.0);
+        const Pace& pace = learner_.pace;
+        return std::max({pace.step_factor * std::max(caution * learner_.step / 2, earned),
+                         rows_ == 1 ? pace.step_for_streaks() : 0,
+                         pace.seems_changed() ? 2 * bold : 0});
     }
 
     /// Early corrections are large, so they must not pile up unseen.
     [[nodiscard]] std::size_t chunk_rows() const {
+        if (rows_ <= rows_learnt_singly) return 1;
         return std::clamp<std::uint64_t>(state_.total_rows / 16, group_rows, Batch::max_rows);
     }
 
@@ -197,26 +156,61 @@ private:
         if (state_.options.class_weights.balanced || rows.first == 0) apply_class_weights(state_);
     }
 
-    void learn_alone() {
-        ChunkLearner chunk(state_, std::min(rows_, Batch::max_rows), rows_, execution_);
-        const std::vector<double> shifts(masses_.size());
-        std::vector<double> masses(masses_.size());
+    /// A review would drop what only a missing class needs, so it waits for all to be there.
+    void learn_alone(bool may_review) {
+        const ReviewSums& sums = learner_.review;
         for (std::size_t first = 0; first < rows_;) {
-            if (first > 0) pause(first, rows_);
-            const RowSpan rows = span_of(batch_.order).part(first, chunk_rows());
+            if (may_review) open_review(state_);
+            const bool is_reviewed = may_review && sums.is_open();
+            const RowSpan rows =
+                span_of(batch_.order).part(first, is_reviewed ? sums.rows_until_review : rows_);
+            if (batch_.table.rows() == 1) {
+                learn_stretch(row_learner(), rows, is_reviewed);
+            } else {
+                ChunkLearner chunk(state_, chunk_rows() == 1 ? 1 : std::min(rows_, Batch::max_rows),
+                                   rows.count, execution_);
+                learn_stretch(chunk, rows, is_reviewed);
+            }
+            if (learner_.pace.has_surely_changed()) note_change(state_);
+            if (is_reviewed && sums.rows_until_review == 0)
+                Review(state_, random_)(execution_.threads);
+            first += rows.count;
+        }
+    }
+
+    ChunkLearner& row_learner() {
+        auto& kept = learner_.row_learner;
+        if (!kept || !kept->suits(state_))
+            kept = std::make_shared<ChunkLearner>(state_, 1, 1, Execution{});
+        return *kept;
+    }
+
+    void learn_stretch(ChunkLearner& chunk, RowSpan stretch, bool is_reviewed) {
+        // A sample of a chunk calibrates as well as all of it.
+        constexpr std::size_t calibrating_rows = 64;
+        std::uint32_t& rows_until_review = learner_.review.rows_until_review;
+        for (std::size_t first = 0; first < stretch.count;) {
+            if (stretch.first + first > 0) pause(stretch.first + first, rows_);
+            const RowSpan rows = stretch.part(first, chunk_rows());
             admit(state_, batch_.table, rows);
             chunk.read(batch_, rows);
-            chunk.prepare(shifts);
+            chunk.prepare();
+            if (is_reviewed) {
+                if (rows_until_review <= settings::rows_to_review) chunk.note_for_review(random_);
+                rows_until_review -= static_cast<std::uint32_t>(rows.count);
+            }
             chunk.learn(step(), 1, state_.total_rows, random_);
-            // A sample of a chunk calibrates as well as all of it.
-            for (std::size_t row = 0; row < std::min<std::size_t>(rows.count, 64); ++row)
-                note_loss(chunk.recalibrate(row));
-            std::fill(masses.begin(), masses.end(), 0);
+            if (rows_ == 1)
+                learner_.pace.note_residuals(chunk.residuals(0), chunk.truth.weights[0],
+                                             masses_.size());
+            for (std::size_t row = 0; row < std::min(rows.count, calibrating_rows); ++row)
+                learner_.pace.note_loss(chunk.recalibrate(row));
+            std::fill(masses_.begin(), masses_.end(), 0);
             for (std::size_t row = 0; row < rows.count; ++row)
-                masses[chunk.truth.class_of_row[row]] += chunk.truth.weights[row];
-            add_masses(state_, masses);
-            for (std::size_t slot = 0; slot < masses.size(); ++slot)
-                learner_.history[slot].mixed_mass += masses[slot];
+                masses_[chunk.truth.class_of_row[row]] += chunk.truth.weights[row];
+            add_masses(state_, masses_);
+            for (std::size_t slot = 0; slot < masses_.size(); ++slot)
+                learner_.history[slot].mixed_mass += masses_[slot];
             count(rows);
             summarise(chunk.features, rows);
             first += rows.count;
@@ -273,23 +267,16 @@ private:
 
     /// New views learn the past from its summaries.
     void relearn_summaries() {
-        std::vector<double> masses;
-        for (std::size_t slot = 0; slot < masses_.size(); ++slot)
-            masses.push_back(
-                learner_.summaries.clusters[slot].empty() ? 0 : learner_.history[slot].mass);
-        if (std::count_if(masses.begin(), masses.end(), [](double mass) { return mass > 0; }) < 2)
-            return;
-        const Lottery classes(masses);
+        const PastClasses classes(learner_);
+        if (classes.count() < 2) return;
         const std::size_t rows = 2 * state_.total_rows;
         constexpr std::size_t together = 32;
         ChunkLearner chunk(state_, together, rows, execution_);
         for (std::size_t first = 0; first < rows; first += together) {
             chunk.read(batch_, {0, 0});
-            for (std::size_t i = 0; i < together; ++i) {
-                const std::size_t slot = classes.draw(random_);
-                if (masses[slot] > 0) chunk.add_drawn_row(slot, random_);
-            }
-            chunk.prepare(std::vector<double>(masses.size()));
+            for (std::size_t i = 0; i < together; ++i)
+                chunk.add_drawn_row(classes.draw(random_), random_);
+            chunk.prepare();
             chunk.learn(step(), 1, first, random_);
             chunk.refit_share();
         }
@@ -300,17 +287,9 @@ private:
         report(execution_, static_cast<double>(done) / static_cast<double>(all));
     }
 
-    void note_loss(double loss) {
-        if (learner_.usual_loss == 0) learner_.usual_loss = learner_.recent_loss = 0.5;
-        learner_.recent_loss += (loss - learner_.recent_loss) / 64;
-        // It falls quickly and rises slowly, so that a change stands out against it.
-        const double gap = learner_.recent_loss - learner_.usual_loss;
-        learner_.usual_loss += gap / (gap < 0 ? 500 : 2000);
-    }
-
     /// Explains ever fewer of the rows, since each matters ever less.
     void follow_influence() {
-        const std::uint64_t gap = state_.total_rows / influence_rows + 1;
+        const std::uint64_t gap = state_.total_rows / (influence_rows / 4) + 1;
         const std::size_t count = state_.total_rows / gap - (state_.total_rows - rows_) / gap;
         if (count > 0)
             note_influence(state_, batch_.table, span_of(batch_.order).part(0, count),

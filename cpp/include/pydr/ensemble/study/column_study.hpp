@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "../../detail/parallel.hpp"
-#include "../train/sample.hpp"
 #include "edges.hpp"
+#include "sample.hpp"
 #include "scaling.hpp"
 
 namespace pydr::detail {

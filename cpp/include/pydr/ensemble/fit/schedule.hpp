@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "settings.hpp"
+#include "../settings.hpp"
 
 namespace pydr {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "../../learn/calibration.hpp"
+#include "../update/bookkeeping.hpp"
 #include "../update/chunk_learner.hpp"
-#include "bookkeeping.hpp"
 #include "schedule.hpp"
 
 namespace pydr::detail {
@@ -31,7 +31,6 @@ inline void learn_rows(EnsembleState& state, const LabelledBatch& batch, RowSpan
     // Large views that were dropped in the calibration stay out.
     model.views_vote |= !round.calibrates;
     ChunkLearner chunk(state, std::min(rows.count, Batch::max_rows), rows.count, execution);
-    const std::vector<double> shifts(model.classes());
     // Rounds over copies see each row the more often, and no calibration can follow them.
     const double caution = 1 / state.learner->copies;
     const auto& clusters = state.learner->summaries.clusters;
@@ -46,7 +45,7 @@ inline void learn_rows(EnsembleState& state, const LabelledBatch& batch, RowSpan
         if (round.is_first_sight) admit(state, batch.table, part);
         cover_levels(state);
         chunk.read(batch, part);
-        chunk.prepare(shifts);
+        chunk.prepare();
         chunk.learn(model.views_vote ? pace * state.learner->step : 0, pace, state.total_rows,
                     random);
         // A class that the sample had little of needs its summary too.
@@ -66,7 +65,7 @@ inline void calibrate_on(EnsembleState& state, const LabelledBatch& batch, RowSp
     const std::size_t classes = model.classes();
     rows = rows.part(0, (std::size_t{1} << 22) / classes);
     // Rows whose copies have been learnt cannot judge.
-    if (classes < 2 || rows.count < 100 || learner.copies > 1.05) return;
+    if (classes < 2 || rows.count < 100 || learner.has_copies()) return;
     const Truth truth = batch.truth(rows, learner.mean_weight);
     Grid votes(truth.outputs(), rows.count);
     Grid terms(truth.outputs(), rows.count);
@@ -136,79 +135,6 @@ inline void learn_round(EnsembleState& state, const LabelledBatch& batch, RowSpa
     const RowSpan explained = rows.part(0, influence_rows);
     note_influence(state, batch.table, explained,
                    static_cast<double>(state.total_rows) / static_cast<double>(explained.count));
-}
-
-/// Moves the weights `share` of the way to those of a copy that learnt other rows.
-inline void average(EnsembleState& state, const EnsembleState& other, double share,
-                    const Execution& execution) {
-    state.check_can_learn();
-    other.check_can_learn();
-    const bool is_share = 0 <= share && share <= 1;
-    if (!is_share) fail("Found a share of ", share, ". Pass one from 0 to 1.");
-    Predictor& model = state.predictor;
-    const Predictor& theirs = other.predictor;
-    const auto same = [](const Channel& a, const Channel& b) {
-        return a.source == b.source && a.flip == b.flip && a.offset == b.offset;
-    };
-    // Offsets are random, so equal channels mean one origin.
-    if (!std::equal(model.views.channels.begin(), model.views.channels.end(),
-                    theirs.views.channels.begin(), theirs.views.channels.end(), same) ||
-        state.roster.classes()->labels != other.roster.classes()->labels ||
-        model.slots != theirs.slots || model.encoder.kinds != theirs.encoder.kinds ||
-        model.encoder.features.size() != theirs.encoder.features.size()) {
-        fail("The ensembles have different views or classes. Average only copies of one model.");
-    }
-    if (theirs.updates.outputs == 0) return;
-    open_update_terms(state);
-    LearningState& learner = *state.learner;
-    const std::size_t width = model.updates.width();
-    const auto mix = [&](float* ours, const float* its, std::size_t count, double part) {
-        for (std::size_t i = 0; i < count; ++i)
-            ours[i] += static_cast<float>((its[i] - ours[i]) * part);
-    };
-    for (std::size_t i = 0; i < model.updates.effects.size(); ++i) {
-        const Effect& effect = theirs.updates.effects[i];
-        const LevelTable& its_levels = theirs.encoder.features[effect.feature].levels;
-        LevelTable& levels = model.encoder.features[effect.feature].levels;
-        // The copies have numbered their new levels apart.
-        for (Bin level = 1; level < effect.weights.size() / width; ++level) {
-            const Bin known = levels.find(its_levels.key(level));
-            const auto text = its_levels.texts.find(level);
-            const std::uint32_t more =
-                its_levels.rows(level) -
-                std::min(its_levels.rows(level), known == 0 ? 0 : levels.rows(known));
-            const Bin own = levels.add(its_levels.key(level), more,
-                                       text != its_levels.texts.end() ? Texts::Cell(text->second)
-                                                                      : Texts::Cell());
-            if (own == 0) continue;
-            if (own >= learner.effect_squares[i].size()) cover_levels(state);
-            mix(&model.updates.effects[i].weights[own * width], &effect.weights[level * width],
-                width, known == 0 ? 1 : share);
-            mix(&learner.effect_squares[i][own], &other.learner->effect_squares[i][level], 1,
-                share);
-        }
-    }
-    const SparseTerm& sparse = theirs.updates.sparse;
-    for (std::size_t column = 0; column < sparse.places.size(); ++column) {
-        if (sparse.places[column] == 0) continue;
-        const std::size_t place = sparse.places[column] - 1;
-        if (model.updates.sparse.places[column] == 0)
-            add_sparse_column(state, column, sparse.units[place]);
-        mix(&model.updates.sparse.weights[(model.updates.sparse.places[column] - 1) * width],
-            &sparse.weights[place * width], width, share);
-    }
-    mix(model.updates.linear.weights.data(), theirs.updates.linear.weights.data(),
-        model.updates.linear.weights.size(), share);
-    mix(learner.linear_squares.data(), other.learner->linear_squares.data(),
-        learner.linear_squares.size(), share);
-    for (std::size_t slot = 0; slot < model.classes(); ++slot) {
-        if (learner.summaries.clusters[slot].empty() && model.updates.effects.empty())
-            learner.summaries.clusters[slot] = other.learner->summaries.clusters[slot];
-    }
-    model.plan = model.full_plan();
-    model.views_vote |= theirs.views_vote;
-    learner.weights.move_towards(other.learner->weights, share);
-    round_all(learner.weights, model.votes, 1, execution.threads);
 }
 
 } // namespace pydr::detail

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "../predict/attribution.hpp"
-#include "../state.hpp"
-#include "labelled_batch.hpp"
+#include "../train/labelled_batch.hpp"
+#include "state.hpp"
 
 namespace pydr::detail {
 
@@ -49,6 +49,12 @@ inline std::vector<double> log_class_weights(const EnsembleState& state) {
 }
 
 inline void apply_class_weights(EnsembleState& state) {
+    const ClassWeights& weights = state.options.class_weights;
+    const auto& history = state.learner->history;
+    if (!weights.balanced && weights.by_label.empty() &&
+        std::all_of(history.begin(), history.end(),
+                    [](const auto& own) { return own.log_weight == 0; }))
+        return;
     const auto logs = log_class_weights(state);
     for (std::size_t c = 0; c < logs.size(); ++c) {
         const std::size_t slot = state.predictor.slots[c];

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "../../learn/calibration.hpp"
+#include "../settings.hpp"
 #include "copies.hpp"
-#include "settings.hpp"
 
 namespace pydr::detail {
 

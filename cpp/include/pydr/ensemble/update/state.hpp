@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
-#include "predict/trained.hpp"
-#include "update/learning_state.hpp"
+#include "../predict/trained.hpp"
+#include "learning_state.hpp"
 
 namespace pydr::detail {
 

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../../detail/parallel.hpp"
-#include "../../kernels/views.hpp"
+#include "../detail/parallel.hpp"
+#include "../kernels/views.hpp"
 
 namespace pydr::detail::settings {
 
@@ -129,17 +129,20 @@ inline ViewShape large_views(ViewShape asked, std::uint64_t rows, std::size_t fe
                                                    : 0) /
                                  (classes > 64 ? 2 : 1);
     const bool is_shuffled = classes == 2 && !is_stream;
+    // A stream breeds its views as it goes, so it needs fewer.
     const std::size_t usual = is_shuffled                       ? (is_small ? 128 : 64)
+                              : classes <= 2                    ? 32
                               : classes >= 16 || rows >= 30'000 ? 64
                               : is_small && !is_tiny            ? 192
                                                                 : 128;
     ViewShape shape = {asked.count != 0 ? asked.count : std::max(usual, covering), asked.size};
     if (shape.size != 0) return shape;
     // Few rows cannot fill a large table.
-    shape.size = is_shuffled || is_tiny ? shuffled_view_size
-                 : !is_small            ? 12
-                 : classes < 8          ? 10
-                                        : 9;
+    shape.size = is_shuffled || is_tiny           ? shuffled_view_size
+                 : classes <= 2 && features <= 12 ? 10
+                 : !is_small                      ? 12
+                 : classes < 8                    ? 10
+                                                  : 9;
     while (shape.size > 6 && (shape.count * classes << shape.size) > usual_weights) --shape.size;
     return shape;
 }
@@ -159,15 +162,19 @@ inline std::size_t trial_rows(std::size_t lookups, std::size_t classes) {
 
 /// Their share of the steps that the search chose.
 inline constexpr double pace_of_rounds = 0.5;
-inline constexpr double step_of_a_blank_stream = 10;
+inline constexpr double step_of_a_blank_stream = 6;
+/// A batch's rows times its step, over the root of the rows seen, is at most this.
+inline constexpr double stable_batch_step = 2;
 /// The least step for a new class, or for rows that the model gets wrong.
 inline constexpr double step_for_news = 10;
 /// The rule seems to have changed once the loss is half again its usual, and this much more.
 inline constexpr double loss_that_shows_change = 0.2;
+inline constexpr std::uint32_t rows_that_confirm_change = 128;
 /// AdaGrad's rates for the update terms.
 inline constexpr double effect_rate = 0.5;
 inline constexpr double sparse_rate = 0.5;
 inline constexpr double line_rate = 0.3;
+inline constexpr double reviewed_line_rate = 0.1;
 /// For a number in a new range, and while the rule seems to have changed.
 inline constexpr double new_line_rate = 1.5;
 /// The most rows that are drawn from summaries, unless a whole batch would get fewer than the
@@ -176,19 +183,76 @@ inline constexpr double drawn_for_each_row = 3;
 inline constexpr double least_drawn_for_a_batch = 24;
 /// A drawn row's label favours the class that it was drawn from by this factor.
 inline constexpr double odds_of_drawn_class = 20;
+/// Of a drawn sparse row's entries, those that the batch's own rows lend it.
+inline constexpr double share_of_real_entries = 0.3;
+/// The passes over a batch that teaches a class, unless it is tiny. Sparse rows have so many
+/// weights that they are soon learnt by heart.
+inline constexpr std::size_t passes_for_a_class = 6;
+inline constexpr std::size_t passes_for_a_sparse_class = 2;
+/// Passes learn a new class's real rows by heart, and its other rows then score lower. So its logit
+/// is raised in training by only this part of what its share of the mix calls for.
+inline constexpr double part_of_shift = 0.5;
 /// Of an equal share.
 inline constexpr double least_share_of_new_class = 0.2;
 /// The share of a known class's rows that may be wrong without being news, and their pace then.
 inline constexpr double usual_surprise = 0.25;
 inline constexpr double pace_without_news = 0.1;
 
+/// Times the squared correlation of each row's residual with the last row's.
+inline constexpr double step_of_streaks = 200;
+
+// Reviews.
+
+/// Between these, reviews come each time that the rows have grown by a sixteenth.
+inline constexpr std::uint64_t least_rows_between_reviews = 256;
+inline constexpr std::uint64_t most_rows_between_reviews = 32'768;
+inline constexpr std::uint64_t reviewed_bytes_a_row = 32'768;
+/// Only so many of the rows before a review are noted for it.
+inline constexpr std::uint32_t rows_to_review = 4096;
+inline constexpr float least_noted_residual = 0.01F;
+inline constexpr float heaviest_reviewed_row = 16;
+/// The first rows are noted with noise.
+inline constexpr std::uint64_t blurred_rows = 8;
+/// The share of each kind of sums that outlasts a review.
+inline constexpr double memory_of_parts = 0.5;
+inline constexpr double memory_of_lines = 0.85;
+inline constexpr double memory_of_line_slopes = 0.1;
+inline constexpr double memory_of_interactions = 0.8;
+inline constexpr double ridge_of_parts = 12;
+/// The lines' ridge starts larger, by the second for each line, and that part fades with the rows.
+inline constexpr double ridge_of_lines = 0.2;
+inline constexpr double first_ridge_of_a_line = 30;
+/// The views' step goes by this power of the factors that their weights have needed.
+inline constexpr double power_of_factors = 3;
+inline constexpr double most_line_change = 2;
+/// A review replaces this share of the views, and past so many rows ever fewer.
+inline constexpr double share_replaced = 0.25;
+inline constexpr double rows_of_youth = 3000;
+/// A new view is safe until so many reviews have passed, counting its own.
+inline constexpr std::uint8_t trials_of_a_view = 3;
+/// How often a new view reads interactions, and how often any other takes after a good view.
+inline constexpr double chance_of_interactions = 0.7;
+inline constexpr double chance_of_a_child = 0.5;
+inline constexpr double evidence_of_an_interaction = 8;
+/// Interactions share a view with the strongest if they have this share of its evidence.
+inline constexpr double share_of_strongest = 0.3;
+inline constexpr float slope_left_by_a_view = 0.7F;
+
+// Young streams.
+
+/// Views that were drawn on fewer rows are drawn again.
+inline constexpr std::size_t rows_to_design_a_stream = 100;
+
 /// Updates cannot change small views, so a stream gets none unless its first batch has so many
 /// rows.
 inline constexpr std::size_t rows_to_fit_a_stream = 5000;
 
 /// A stream is not fitted again once it has been on so many rows, or on rows of so many bytes.
-inline constexpr std::uint64_t settled_stream_rows = 8000;
+inline constexpr std::uint64_t settled_stream_rows = 25'000;
 inline constexpr std::uint64_t settled_fit_rows = 1000;
+inline constexpr std::size_t rows_of_a_slow_call = 10;
+/// A new fit is dropped if its held-out loss is this many times the stream's, or more.
+inline constexpr double loss_of_a_stale_fit = 1.25;
 inline constexpr std::size_t early_bytes = std::size_t{32} << 20;
 /// The rows that a stream is expected to bring.
 inline constexpr std::uint64_t stream_rows = 100'000;

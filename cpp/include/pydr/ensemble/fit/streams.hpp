@@ -49,10 +49,11 @@ inline bool speaks_for(const EnsembleState& state, const Targets& targets) {
            std::all_of(missing.begin(), missing.end(), [](auto count) { return count == 0; });
 }
 
-/// Replaces the model by a fit of these rows. It keeps its classes and kinds, and its counts, which
-/// have the rows already if `are_counted`.
-inline void refit(EnsembleState& state, const Table& table, const Targets& targets,
-                  const double* row_weights, bool are_counted, const Execution& execution) {
+/// A fit of these rows, with the model's classes, kinds and counts. Those have the rows already if
+/// `are_counted`.
+inline EnsembleState fitted_again(const EnsembleState& state, const Table& table,
+                                  const Targets& targets, const double* row_weights,
+                                  bool are_counted, const Execution& execution) {
     EnsembleState fresh(state.features(), state.options);
     fresh.roster = state.roster;
     for (const ClassId id : fresh.roster.ids()) fresh.roster.rows(id) = 0;
@@ -61,8 +62,18 @@ inline void refit(EnsembleState& state, const Table& table, const Targets& targe
     for (const ClassId id : state.roster.ids())
         fresh.roster.rows(id) = state.roster.rows(id) + (are_counted ? 0 : fresh.roster.rows(id));
     fresh.total_rows = state.total_rows + (are_counted ? 0 : fresh.total_rows);
-    fresh.description = std::move(state.description);
-    state = std::move(fresh);
+    fresh.description = state.description;
+    fresh.learner->designed_rows = fresh.total_rows;
+    fresh.learner->pace.step_factor = state.learner->pace.step_factor;
+    return fresh;
+}
+
+/// Where the rule drifts, a stream does better on its latest rows than a fit can on all. It also
+/// seems to where rows come again, but only by knowing them.
+inline bool is_stale(const LearningState& fitted, const LearningState& stream) {
+    return !fitted.has_copies() &&
+           fitted.pace.usual_loss + settings::loss_floor >
+               settings::loss_of_a_stale_fit * (stream.pace.usual_loss + settings::loss_floor);
 }
 
 /// A new fit forgets the rows of the last one, so those of `fit` must have been few.
@@ -79,13 +90,17 @@ inline void hold_early_rows(EnsembleState& state, const Table& table, const Targ
     LearningState& learner = *state.learner;
     if (!is_young(state) || table.sparse() != nullptr) return;
     // Rows from before a change would only mislead a fit.
-    if (learner.seems_changed() ||
+    if (learner.pace.has_surely_changed() ||
         learner.renewals > std::exchange(learner.renewals_when_held, learner.renewals))
         learner.early_rows = {};
     const auto& kinds = state.predictor.encoder.kinds;
     learner.early_rows.add(kinds, table, targets, row_weights);
     const bool is_full = learner.early_rows.bytes() > settings::early_bytes;
-    if (!is_full && !is_worth_a_fit(state, learner.early_rows.size(), state.total_rows)) return;
+    const std::size_t held_rows = learner.early_rows.size();
+    // A call with a few rows is expected to be quick, so such a stream stops for a fit only once.
+    const bool can_wait =
+        table.rows() >= settings::rows_of_a_slow_call || held_rows >= settings::settled_stream_rows;
+    if (!is_full && !(can_wait && is_worth_a_fit(state, held_rows, state.total_rows))) return;
     EarlyRows rows = std::exchange(learner.early_rows, {});
     const Targets held = rows.targets();
     learner.is_settled = is_full || state.total_rows > settings::stream_rows;
@@ -93,8 +108,14 @@ inline void hold_early_rows(EnsembleState& state, const Table& table, const Targ
     if (is_in_some_order(held) || !speaks_for(state, held) ||
         rows.size() < 2 * learner.searched_rows)
         return;
-    rows.with_table(
-        kinds, [&](const Table& all) { refit(state, all, held, rows.weights(), true, execution); });
+    EnsembleState fresh = rows.with_table(kinds, [&](const Table& all) {
+        return fitted_again(state, all, held, rows.weights(), true, execution);
+    });
+    if (is_stale(*fresh.learner, learner)) {
+        learner.is_settled = true;
+        return;
+    }
+    state = std::move(fresh);
     state.learner->is_settled = is_full;
     if (is_young(state)) state.learner->early_rows = std::move(rows);
 }
@@ -114,8 +135,11 @@ inline void learn_batch(EnsembleState& state, const Table& table, const Targets&
     const bool dwarfs_the_past =
         is_young(state) && row_weights == nullptr && table.rows() >= 8 * state.total_rows &&
         is_worth_a_fit(state, table.rows(), table.rows()) && speaks_for(state, targets);
-    dwarfs_the_past ? refit(state, table, targets, nullptr, false, execution)
-                    : learn_more(state, table, targets, row_weights, execution);
+    if (dwarfs_the_past) {
+        state = fitted_again(state, table, targets, nullptr, false, execution);
+    } else {
+        learn_more(state, table, targets, row_weights, execution);
+    }
     hold_early_rows(state, table, targets, row_weights, execution);
 }
 

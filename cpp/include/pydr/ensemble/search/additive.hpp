@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "../predict/predictor.hpp"
-#include "../search/blending.hpp"
-#include "../search/level_pairs.hpp"
-#include "linear.hpp"
-#include "sparse_design.hpp"
+#include "../train/linear.hpp"
+#include "../train/sparse_design.hpp"
+#include "blending.hpp"
+#include "level_pairs.hpp"
 
 namespace pydr::detail {
 

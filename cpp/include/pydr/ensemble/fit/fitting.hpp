@@ -77,6 +77,7 @@ inline void search(EnsembleState& state, const LabelledBatch& batch, RowSpan row
     learner.weights = std::move(found.weights);
     learner.step = std::min(found.step, LearningState::max_step);
     learner.is_stream = is_stream;
+    learner.pace.usual_loss = learner.pace.recent_loss = found.loss;
     // The held-out rows have spoken for the factors, so a few new ones must not move them far.
     learner.temperature_evidence = learner.share_evidence =
         0.5 * static_cast<double>(std::min<std::size_t>(sample.held.size(), 2000));
@@ -116,7 +117,8 @@ inline bool is_fair(const LabelledBatch& batch) {
     std::vector<bool> is_seen(batch.classes);
     for (const RowNumber row : batch.order) is_seen[batch.slot(row)] = true;
     const auto seen = static_cast<std::size_t>(std::count(is_seen.begin(), is_seen.end(), true));
-    return batch.order.size() >= 100 && seen >= 2 && 2 * seen >= batch.classes;
+    return batch.order.size() >= settings::rows_to_design_a_stream && seen >= 2 &&
+           2 * seen >= batch.classes;
 }
 
 /// Starts a stream with a model that knows nothing, and lets the first batch update it.
