@@ -167,12 +167,16 @@ inline constexpr double step_of_a_blank_stream = 6;
 inline constexpr double stable_batch_step = 2;
 /// The least step for a new class, or for rows that the model gets wrong.
 inline constexpr double step_for_news = 10;
+/// Views could soon tell real sparse rows from drawn ones, and would learn that instead.
+inline constexpr double step_for_sparse_news = 1;
 /// The rule seems to have changed once the loss is half again its usual, and this much more.
 inline constexpr double loss_that_shows_change = 0.2;
 inline constexpr std::uint32_t rows_that_confirm_change = 128;
 /// AdaGrad's rates for the update terms.
 inline constexpr double effect_rate = 0.5;
 inline constexpr double sparse_rate = 0.5;
+/// With less, a rare column would move as far as a telling one.
+inline constexpr float first_sparse_squares = 1;
 inline constexpr double line_rate = 0.3;
 inline constexpr double reviewed_line_rate = 0.1;
 /// For a number in a new range, and while the rule seems to have changed.
@@ -184,14 +188,14 @@ inline constexpr double least_drawn_for_a_batch = 24;
 /// A drawn row's label favours the class that it was drawn from by this factor.
 inline constexpr double odds_of_drawn_class = 20;
 /// Of a drawn sparse row's entries, those that the batch's own rows lend it.
-inline constexpr double share_of_real_entries = 0.3;
+inline constexpr double share_of_real_entries = 0.1;
 /// The passes over a batch that teaches a class, unless it is tiny. Sparse rows have so many
 /// weights that they are soon learnt by heart.
 inline constexpr std::size_t passes_for_a_class = 6;
-inline constexpr std::size_t passes_for_a_sparse_class = 2;
-/// Passes learn a new class's real rows by heart, and its other rows then score lower. So its logit
-/// is raised in training by only this part of what its share of the mix calls for.
-inline constexpr double part_of_shift = 0.5;
+inline constexpr std::size_t passes_for_a_sparse_class = 4;
+/// Passes learn a new class's real rows by heart, and its other rows then score lower. So up to
+/// this much of the logit that its large share of the mix earns it is left with it.
+inline constexpr double credit_for_a_new_class = 2;
 /// Of an equal share.
 inline constexpr double least_share_of_new_class = 0.2;
 /// The share of a known class's rows that may be wrong without being news, and their pace then.
@@ -218,6 +222,8 @@ inline constexpr double memory_of_parts = 0.5;
 inline constexpr double memory_of_lines = 0.85;
 inline constexpr double memory_of_line_slopes = 0.1;
 inline constexpr double memory_of_interactions = 0.8;
+/// How far each noted row moves the parts' mean logits.
+inline constexpr float rate_of_part_means = 0.1F;
 inline constexpr double ridge_of_parts = 12;
 /// The lines' ridge starts larger, by the second for each line, and that part fades with the rows.
 inline constexpr double ridge_of_lines = 0.2;

@@ -32,6 +32,7 @@ void transfer_review(File& file, AnyLearner& learner, const Predictor& model) {
     file.number(sums.rows_until_review, 0, settings::most_rows_between_reviews);
     file.number(sums.rows_noted, 0, std::uint64_t{1} << 60);
     file.numbers(sums.trials_left, sums.trials_left.size(), 0, 255);
+    file.numbers(sums.part_means, sums.part_means.size(), -1e6F, 1e6F);
     for (auto* floats :
          {&sums.parts.slopes, &sums.parts.curvatures, &sums.lines.slopes, &sums.lines.curvatures,
           &sums.interactions.slopes, &sums.interactions.variances})

@@ -14,6 +14,7 @@
 #include "../train/descent.hpp"
 #include "../train/labelled_batch.hpp"
 #include "../train/rounding.hpp"
+#include "mixed_entries.hpp"
 #include "review_notes.hpp"
 #include "row_descent.hpp"
 #include "term_updates.hpp"
@@ -63,7 +64,7 @@ public:
         }
         table_ = &batch.table;
         rows_ = rows;
-        entries_ = {};
+        entries_.reset();
     }
 
     /// Adds a row drawn from a class's summary, of that class.
@@ -74,39 +75,19 @@ public:
         truth.weights[row] = 1;
         const auto& bags = state_.learner->summaries.bags;
         if (bags.empty()) return;
-        for (std::size_t i = entries_.ends.size(); i < rows_.count; ++i) {
-            table_->for_each_entry(rows_[i], [&](std::size_t column, double value) {
-                entries_.columns.push_back(static_cast<std::int32_t>(column));
-                entries_.values.push_back(value);
-            });
-            entries_.ends.push_back(static_cast<std::int64_t>(entries_.values.size()));
-        }
-        const std::size_t first = entries_.values.size();
-        if (slot < bags.size()) bags[slot].draw(random, entries_.columns, entries_.values);
-        // A bag lacks most rare columns, which would all seem signs of the real rows' class.
-        const auto real =
-            static_cast<std::size_t>(rows_.count == 0 ? 0 : entries_.ends[rows_.count - 1]);
-        for (std::size_t i = first; real > 0 && i < entries_.values.size(); ++i) {
-            if (!random.chance(settings::share_of_real_entries)) continue;
-            const std::size_t lent = random.below(real);
-            entries_.columns[i] = entries_.columns[lent];
-            entries_.values[i] = entries_.values[lent];
-        }
-        entries_.ends.push_back(static_cast<std::int64_t>(entries_.values.size()));
+        if (!entries_) entries_.emplace(*table_, rows_);
+        entries_->add_drawn_row(slot < bags.size() ? &bags[slot] : nullptr, random);
     }
 
     /// Scores the chunk, all but its large views. `shifts`, if any, add to the slots' logits.
     void prepare(const std::vector<double>& shifts = {}) {
+        if (entries_)
+            entries_->write_rare_features(model_.encoder, state_.learner->summaries.frames,
+                                          features);
         for (const std::uint32_t index : plan_.binned) {
             if (features.rows() > rows_.count &&
                 model_.encoder.features[index].reading != Reading::level)
                 features.find_bins(*table_, rows_, index);
-        }
-        if (!entries_.ends.empty()) {
-            entries_.ends.insert(entries_.ends.begin(), 0);
-            entries_.table.emplace(SparseMatrix(entries_.ends.data(), entries_.columns.data(),
-                                                entries_.values.data(), entries_.values.size(),
-                                                features.rows(), table_->features()));
         }
         fitted_.add(entry_table(), entry_rows(), features, 0);
         updates_.add(entry_table(), entry_rows(), features, 0);
@@ -132,11 +113,13 @@ public:
             find_shares(row);
             const std::size_t own = truth.class_of_row[row];
             if (shares_[own] > 1 - settings::least_noted_residual) continue;
-            write_part_slopes(row, own);
             const std::size_t lines = model_.updates.linear.sources.size();
             for (std::size_t i = 0; i < std::min(lines, notes_.inputs.size()); ++i)
                 notes_.inputs[i] = updates_.linear_inputs(i)[row];
-            notes_.add(shares_.data(), own, truth.weights[row], random);
+            notes_.add(
+                shares_.data(), own, truth.weights[row],
+                [&](std::size_t slot, float* logits) { write_part_logits(row, slot, logits); },
+                random);
         }
     }
 
@@ -228,20 +211,8 @@ private:
                 state.learner->review.parts.inputs};
     }
 
-    /// The sparse entries of the real rows and then of the drawn ones, if those have any.
-    struct Entries {
-        std::vector<std::int64_t> ends;
-        std::vector<std::int32_t> columns;
-        std::vector<double> values;
-        std::optional<Table> table;
-    };
-
-    [[nodiscard]] const Table& entry_table() const {
-        return entries_.table ? *entries_.table : *table_;
-    }
-    [[nodiscard]] RowSpan entry_rows() const {
-        return entries_.table ? RowSpan{0, features.rows()} : rows_;
-    }
+    [[nodiscard]] Table entry_table() const { return entries_ ? entries_->table() : *table_; }
+    [[nodiscard]] RowSpan entry_rows() const { return entries_ ? entries_->rows() : rows_; }
 
     void refit_share(std::size_t row) {
         if (model_.fitted.outputs == 0) return;
@@ -250,12 +221,6 @@ private:
                                           [&](std::size_t slot) { return fitted(row, slot); });
         model_.fitted_share = std::clamp(model_.fitted_share + std::clamp(change, -0.01, 0.01),
                                          -max_factor, max_factor);
-    }
-
-    /// The update terms' logit, with the part of the bias that serves as their intercept.
-    [[nodiscard]] double updated(std::size_t row, std::size_t slot) const {
-        return updates_.sums(row)[slot] +
-               state_.learner->history[slot].learnt_part(model_.biases[slot]);
     }
 
     [[nodiscard]] double fitted(std::size_t row, std::size_t slot) const {
@@ -270,28 +235,21 @@ private:
             logits[slot] += offsets_[row * classes_ + slot];
     }
 
-    /// For the row last scored alone, whose shares are found.
-    void write_part_slopes(std::size_t row, std::size_t own) {
-        // No one row may rule the sums, however large a term is for it.
-        constexpr double most = 64;
+    /// For the row last scored alone: each part's logit for a class, less that for the row's own.
+    void write_part_logits(std::size_t row, std::size_t slot, float* logits) const {
+        const std::size_t own = truth.class_of_row[row];
         const std::size_t views = model_.views.count();
-        float* slopes = notes_.part_slopes.data();
-        std::fill_n(slopes, views, 0.0F);
-        double of_fitted = 0;
-        double of_updates = 0;
-        for (std::size_t slot = 0; slot < classes_; ++slot) {
-            if (slot == own || shares_[slot] < settings::least_noted_residual / 16) continue;
-            const auto share = static_cast<float>(shares_[slot] * logit_per_weight);
-            for (std::size_t view = 0; view < views; ++view) {
-                const Weight* sums = row_descent_.view_sums(view);
-                slopes[view] += share * static_cast<float>(as_signed(sums[own] - sums[slot]));
-            }
-            of_fitted += shares_[slot] * (fitted(row, own) - fitted(row, slot));
-            of_updates += shares_[slot] * (updated(row, own) - updated(row, slot));
+        for (std::size_t view = 0; view < views; ++view) {
+            const Weight* sums = row_descent_.view_sums(view);
+            logits[view] =
+                static_cast<float>(as_signed(sums[slot] - sums[own])) * float{logit_per_weight};
         }
-        slopes[views] =
-            static_cast<float>(std::clamp(model_.fitted_share * of_fitted, -most, most));
-        slopes[views + 1] = static_cast<float>(std::clamp(of_updates, -most, most));
+        const auto bounded = [](double logit) {
+            return static_cast<float>(
+                std::clamp<double>(logit, -ReviewSums::most_logit, ReviewSums::most_logit));
+        };
+        logits[views] = bounded(model_.fitted_share * (fitted(row, slot) - fitted(row, own)));
+        logits[views + 1] = bounded(updates_.sums(row)[slot] - updates_.sums(row)[own]);
     }
 
     void learn_views(double step, std::uint64_t rows_seen, Random& random) {
@@ -364,7 +322,8 @@ private:
     ReadPlan plan_;
     const Table* table_ = nullptr;
     RowSpan rows_ = {0, 0};
-    Entries entries_;
+    /// None unless rows with sparse entries have been drawn.
+    std::optional<MixedEntries> entries_;
     TermAccumulator fitted_;
     TermAccumulator updates_;
     ValueRows values_;

@@ -13,7 +13,8 @@
 namespace pydr::detail {
 
 struct EntryBag {
-    static constexpr std::size_t capacity = 8192;
+    static constexpr std::size_t capacity = 32'768;
+    static constexpr double rows_that_hide_one = 16;
     static constexpr double largest = 1e30;
 
     struct Entry {
@@ -21,12 +22,13 @@ struct EntryBag {
         float value = 0;
     };
 
-    /// It takes only half of the entries, and mixes them, so that it holds no row.
+    /// It mixes the entries, and takes only half of the first rows', so that it holds no row.
     void add(const Table& table, std::size_t row, Random& random) {
         double count = 0;
         table.for_each_entry(row, [&](std::size_t column, double value) {
             ++count;
-            if (!(std::abs(value) < largest) || random.chance(0.5)) return;
+            if (!(std::abs(value) < largest) || (rows < rows_that_hide_one && random.chance(0.5)))
+                return;
             if (entries.size() < capacity) entries.emplace_back();
             Entry& place = entries[random.below(entries.size())];
             if (entries.back().value == 0) entries.back() = place;

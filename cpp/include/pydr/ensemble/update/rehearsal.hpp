@@ -60,6 +60,8 @@ public:
     /// The history includes the batch, which has `masses`.
     Rehearsal(const LearningState& learner, const std::vector<double>& masses, std::size_t rows)
         : odds(masses.size()), shifts(masses.size()) {
+        const bool is_sparse = !learner.summaries.bags.empty();
+        least_step = is_sparse ? settings::step_for_sparse_news : settings::step_for_news;
         double total = 0;
         double known = 0;
         double largest_part = 0;
@@ -83,6 +85,7 @@ public:
         drawn_per_row = std::min(
             wanted, std::max(settings::drawn_for_each_row,
                              settings::least_drawn_for_a_batch / static_cast<double>(rows)));
+        double shift_of_drawn = 0;
         for (std::size_t slot = 0; slot < masses.size(); ++slot) {
             const double drawn = wanted > 0 ? wants[slot] * drawn_per_row / wanted : 0;
             const double mixed = masses[slot] / total + drawn + 1e-4;
@@ -93,15 +96,17 @@ public:
                     ? settings::least_share_of_new_class / static_cast<double>(masses.size())
                     : 0;
             shifts[slot] = std::log(mixed / std::max((own.mass + 0.1) / known, least));
+            if (wanted > 0) shift_of_drawn += shifts[slot] * wants[slot] / wanted;
             odds[slot] = drawn / mixed;
         }
-        if (teaches_a_class) {
-            for (double& shift : shifts) shift *= settings::part_of_shift;
+        for (std::size_t slot = 0; wanted > 0 && !is_sparse && slot < masses.size(); ++slot) {
+            if (masses[slot] > 0 && is_young(learner.history[slot], masses[slot]))
+                shifts[slot] -= std::clamp(shifts[slot] - shift_of_drawn, 0.0,
+                                           settings::credit_for_a_new_class);
         }
         // A class that is mostly new has all to learn, and one pass would not do.
-        const std::size_t usual_passes = learner.summaries.bags.empty()
-                                             ? settings::passes_for_a_class
-                                             : settings::passes_for_a_sparse_class;
+        const std::size_t usual_passes =
+            is_sparse ? settings::passes_for_a_sparse_class : settings::passes_for_a_class;
         passes = newest > 0.2
                      ? static_cast<int>(std::clamp<std::size_t>(32 / rows, usual_passes, 16))
                      : 1;
@@ -116,6 +121,7 @@ public:
     bool teaches_a_class = false;
     double drawn_per_row = 0;
     int passes = 1;
+    double least_step = 0;
     Lottery classes{{}};
     /// For each slot, the share of its rows in the mix that are drawn.
     std::vector<double> odds;

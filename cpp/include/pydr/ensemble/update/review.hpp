@@ -29,6 +29,17 @@ inline std::uint32_t rows_between_reviews(const EnsembleState& state) {
                  settings::most_rows_between_reviews));
 }
 
+/// Scales the weights by the inverse temperature, which becomes 1. No probability changes.
+inline void absorb_temperature(EnsembleState& state) {
+    Predictor& model = state.predictor;
+    const double factor = std::exchange(model.inverse_temperature, 1);
+    if (factor == 1) return;
+    state.learner->weights.scale(factor);
+    round_all(state.learner->weights, model.votes, room_to_grow, 1);
+    model.fitted_share = std::clamp(model.fitted_share * factor, -max_factor, max_factor);
+    scale_update_terms(model.updates, factor);
+}
+
 /// Starts the sums, once most of the model's rows have come as updates or are expected to.
 inline void open_review(EnsembleState& state) {
     LearningState& learner = *state.learner;
@@ -38,6 +49,7 @@ inline void open_review(EnsembleState& state) {
         return;
     if (2 * straight_lines(model) <= ReviewSums::most_lines) add_hinges(state);
     learner.review = ReviewSums(model);
+    absorb_temperature(state);
     learner.review.rows_until_review = rows_between_reviews(state);
 }
 
@@ -99,25 +111,33 @@ private:
         return changes;
     }
 
-    void scale_parts(const std::vector<double>& factors) {
+    void scale_parts(std::vector<double> factors) {
         double mean_log = 0;
         for (std::size_t view = 0; view < views_; ++view)
             mean_log += std::log(factors[view]) / static_cast<double>(views_);
         // Views that have to be cooled have learnt too fast.
         learner_.pace.scale_step(std::exp(settings::power_of_factors * mean_log));
         // Rows that come again would have them all sharpened, so they only gain on each other.
-        for (std::size_t view = 0; view < views_; ++view)
-            learner_.weights.scale_view(view, factors[view] / std::exp(std::max(mean_log, 0.0)));
+        for (std::size_t view = 0; view < views_; ++view) {
+            factors[view] /= std::exp(std::max(mean_log, 0.0));
+            learner_.weights.scale_view(view, factors[view]);
+        }
         model_.fitted_share =
             std::clamp(model_.fitted_share * factors[views_], -max_factor, max_factor);
         scale_update_terms(model_.updates, factors[views_ + 1]);
+        for (std::size_t part = 0; part < factors.size(); ++part) keep_means(part, factors[part]);
+        // The factors have done its work, and it would not scale what the biases have taken over.
+        model_.inverse_temperature = 1;
+    }
+
+    /// The biases make up for what a part's mean logits lose by a factor.
+    void keep_means(std::size_t part, double factor) {
         for (std::size_t slot = 0; slot < model_.classes(); ++slot) {
-            double& bias = model_.biases[slot];
-            bias += (factors[views_ + 1] - 1) * learner_.history[slot].learnt_part(bias);
+            float& mean = sums_.part_means[slot * sums_.parts.stride() + part];
+            model_.biases[slot] += (1 - factor) * mean;
+            mean = std::clamp(mean * static_cast<float>(factor), -ReviewSums::most_logit,
+                              ReviewSums::most_logit);
         }
-        model_.inverse_temperature =
-            std::clamp(model_.inverse_temperature / std::exp(std::min(mean_log, 0.0)),
-                       1 / max_factor, max_factor);
     }
 
     void move_lines(const std::vector<double>& changes) {
@@ -252,6 +272,7 @@ private:
             parts.curvatures[view * parts.stride() + other] =
                 parts.curvatures[other * parts.stride() + view] = 0;
         parts.slopes[view] = 0;
+        keep_means(view, 0);
         sums_.trials_left[view] = settings::trials_of_a_view;
     }
 

@@ -15,13 +15,18 @@ namespace pydr::detail {
 class ReviewNotes {
 public:
     ReviewNotes(ReviewSums& sums, std::size_t classes)
-        : part_slopes(sums.parts.stride()),
-          inputs(std::max(sums.lines.stride(), sums.interactions.stride())), sums_(sums),
-          residuals_(classes), folded_(ReviewSums::most_interaction_outputs),
-          scaled_(std::max(inputs.size(), part_slopes.size())), squares_(inputs.size()) {}
+        : inputs(std::max(sums.lines.stride(), sums.interactions.stride())), sums_(sums),
+          part_logits_(classes * sums.parts.stride()), expected_(sums.parts.stride()),
+          part_slopes_(expected_.size()), residuals_(classes),
+          folded_(ReviewSums::most_interaction_outputs),
+          scaled_(std::max(inputs.size(), expected_.size())), squares_(inputs.size()) {}
 
-    /// The row has these probabilities, and the caller has filled in `part_slopes` and `inputs`.
-    void add(const double* shares, std::size_t own, float row_weight, Random& random) {
+    /// The row has these probabilities, and the caller has filled in `inputs`.
+    /// `write_parts(slot, logits)` writes each part's logit for a class, less that for `own`.
+    template <class WriteParts>
+    void add(const double* shares, std::size_t own, float row_weight, const WriteParts& write_parts,
+             Random& random) {
+        find_part_slopes(shares, own, write_parts);
         const float weight = std::min(row_weight, settings::heaviest_reviewed_row);
         float curvature = 0;
         for (std::size_t slot = 0; slot < residuals_.size(); ++slot) {
@@ -41,8 +46,6 @@ public:
         add_lines(weight * curvature / (residuals_.size() > 2 ? 2 : 1));
     }
 
-    /// For each part, its logit for the row's class less its expected logit.
-    std::vector<float> part_slopes;
     /// The row's input to each line of the update terms.
     std::vector<float> inputs;
 
@@ -52,12 +55,43 @@ private:
         return scaled_.data();
     }
 
+    template <class WriteParts>
+    void find_part_slopes(const double* shares, std::size_t own, const WriteParts& write_parts) {
+        const std::size_t stride = expected_.size();
+        const auto matters = [&](std::size_t slot) {
+            return slot == own || shares[slot] > settings::least_noted_residual / 16;
+        };
+        std::fill(expected_.begin(), expected_.end(), 0.0F);
+        double total = 0;
+        for (std::size_t slot = 0; slot < residuals_.size(); ++slot)
+            total += matters(slot) ? shares[slot] : 0;
+        for (std::size_t slot = 0; slot < residuals_.size(); ++slot) {
+            if (!matters(slot)) continue;
+            float* logits = &part_logits_[slot * stride];
+            slot == own ? static_cast<void>(std::fill_n(logits, stride, 0.0F))
+                        : write_parts(slot, logits);
+            const float* means = &sums_.part_means[slot * stride];
+            const auto share = static_cast<float>(shares[slot] / total);
+            for (std::size_t i = 0; i < sums_.parts.inputs; ++i)
+                expected_[i] += share * (logits[i] -= means[i]);
+        }
+        for (std::size_t i = 0; i < stride; ++i)
+            part_slopes_[i] = part_logits_[own * stride + i] - expected_[i];
+        for (std::size_t slot = 0; slot < residuals_.size(); ++slot) {
+            if (!matters(slot)) continue;
+            const auto rate = static_cast<float>(settings::rate_of_part_means * shares[slot]);
+            for (std::size_t i = 0; i < stride; ++i)
+                sums_.part_means[slot * stride + i] +=
+                    rate * (part_logits_[slot * stride + i] - expected_[i]);
+        }
+    }
+
     /// The squares of the slopes stand in for the curvatures, which spares a sum over classes.
     void add_parts(float weight) {
         NewtonSums& parts = sums_.parts;
-        const float* weighted = scaled(part_slopes.data(), parts.inputs, weight);
+        const float* weighted = scaled(part_slopes_.data(), parts.inputs, weight);
         for (std::size_t i = 0; i < parts.inputs; ++i) parts.slopes[i] += weighted[i];
-        add_outer_product(weighted, parts.inputs, part_slopes.data(), parts.stride(),
+        add_outer_product(weighted, parts.inputs, part_slopes_.data(), parts.stride(),
                           parts.curvatures.data());
     }
 
@@ -93,6 +127,11 @@ private:
     }
 
     ReviewSums& sums_;
+    /// `[slot * stride + part]`, less their means.
+    std::vector<float> part_logits_;
+    std::vector<float> expected_;
+    /// For each part, its logit for the row's class less its expected logit.
+    std::vector<float> part_slopes_;
     std::vector<float> residuals_;
     std::vector<float> folded_;
     std::vector<float> scaled_;

@@ -88,6 +88,9 @@ struct ReviewSums {
     static constexpr std::size_t most_interaction_slopes = std::size_t{1} << 17;
     static constexpr std::size_t most_interaction_outputs = 8;
 
+    /// No one row may rule the sums, however large a term is for it.
+    static constexpr float most_logit = 512;
+
     ReviewSums() = default;
 
     static bool can_serve(const Predictor& model) {
@@ -96,7 +99,8 @@ struct ReviewSums {
 
     /// The model's update terms are open.
     explicit ReviewSums(const Predictor& model)
-        : parts(model.views.count() + 2, 1), trials_left(model.views.count()) {
+        : parts(model.views.count() + 2, 1), part_means(model.classes() * parts.stride()),
+          trials_left(model.views.count()) {
         const std::size_t classes = model.classes();
         const std::size_t numbers = straight_lines(model);
         const std::size_t all_lines = model.updates.linear.sources.size();
@@ -110,13 +114,16 @@ struct ReviewSums {
     [[nodiscard]] bool is_open() const { return parts.inputs > 0; }
 
     [[nodiscard]] std::size_t bytes() const {
-        return sizeof(float) *
-               (parts.curvatures.size() + lines.slopes.size() + lines.curvatures.size() +
-                interactions.slopes.size() + interactions.variances.size());
+        return sizeof(float) * (parts.curvatures.size() + part_means.size() + lines.slopes.size() +
+                                lines.curvatures.size() + interactions.slopes.size() +
+                                interactions.variances.size());
     }
 
     /// Of a factor for each large view, then for the fitted terms and for the update terms.
     NewtonSums parts;
+    /// `[slot * parts.stride() + part]`: the logits that a bias could give in a part's place. The
+    /// factors scale only the rest.
+    std::vector<float> part_means;
     /// Of the update terms' lines, and then of the biases.
     NewtonSums lines;
     InteractionSums interactions;

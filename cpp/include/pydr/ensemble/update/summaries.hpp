@@ -41,6 +41,9 @@ struct Frame {
         return centre + score * deviation;
     }
 
+    /// For a column of a sparse table, whether most rows seem to lack it.
+    [[nodiscard]] bool suggests_zeros() const { return std::abs(centre) < deviation; }
+
     /// The z-score as a source.
     [[nodiscard]] Source source(std::size_t feature) const {
         Source made;

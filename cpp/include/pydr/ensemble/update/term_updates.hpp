@@ -129,7 +129,8 @@ inline void add_sparse_column(EnsembleState& state, std::size_t column, double u
     if (sparse.units.size() == sparse.units.capacity())
         sparse.units.reserve(2 * sparse.units.size() + 64);
     grow_places(sparse.weights, state.learner->sparse_squares, sparse.units.size() + 1,
-                state.predictor.updates.width(), [](std::size_t) { return 0.1F; });
+                state.predictor.updates.width(),
+                [](std::size_t) { return settings::first_sparse_squares; });
     sparse.units.push_back(unit);
     sparse.places[column] = static_cast<std::uint32_t>(sparse.units.size());
 }
@@ -218,8 +219,11 @@ private:
 
     /// Reviews give a line Newton's step, so only a model without them hurries a new one.
     [[nodiscard]] double line_rate(std::size_t line) const {
+        const std::size_t feature = terms_.linear.sources[line].feature;
+        // The sparse term has such a column too, and its z-score would only add noise.
+        if (!terms_.sparse.empty() && learner_.summaries.frames[feature].suggests_zeros()) return 0;
         if (learner_.review.lines.inputs > 0) return settings::reviewed_line_rate;
-        const bool is_new = learner_.ranges[terms_.linear.sources[line].feature].is_renewed;
+        const bool is_new = learner_.ranges[feature].is_renewed;
         return is_new || learner_.pace.seems_changed() ? settings::new_line_rate
                                                        : settings::line_rate;
     }

@@ -241,7 +241,7 @@ private:
                 chunk.label_drawn_rows(rehearsal.odds, random_);
                 const double pace =
                     rehearsal.teaches_a_class ? 1 : pace_for_surprise(chunk, rows.count);
-                chunk.learn(pace * (pace < 1 ? step() : std::max(step(), settings::step_for_news)),
+                chunk.learn(pace * (pace < 1 ? step() : std::max(step(), rehearsal.least_step)),
                             pace, state_.total_rows, random_);
                 if (pass > 0) continue;
                 if (!has_fitted_terms() && learner_.is_stream) chunk.refit_share();
