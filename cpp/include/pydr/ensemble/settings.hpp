@@ -188,7 +188,7 @@ inline constexpr double least_drawn_for_a_batch = 24;
 /// A drawn row's label favours the class that it was drawn from by this factor.
 inline constexpr double odds_of_drawn_class = 20;
 /// Of a drawn sparse row's entries, those that the batch's own rows lend it.
-inline constexpr double share_of_real_entries = 0.1;
+inline constexpr double share_of_real_entries = 0.05;
 /// The passes over a batch that teaches a class, unless it is tiny. Sparse rows have so many
 /// weights that they are soon learnt by heart.
 inline constexpr std::size_t passes_for_a_class = 6;
