@@ -91,10 +91,12 @@ inline void exercise(pydr::Ensemble& model) {
     std::vector<const char*> cells(exercised_rows * kinds.size());
     std::vector<const char*> first_texts;
     std::vector<pydr::Column> columns;
+    std::vector<pydr::Column> first_row;
     for (std::size_t i = 0; i < kinds.size(); ++i) {
         const std::size_t first = exercised_rows * i;
         if (kinds[i] != pydr::Kind::category) {
             columns.emplace_back(pydr::Matrix(&values[first], exercised_rows, 1), kinds[i]);
+            first_row.emplace_back(pydr::Matrix(&values[first], 1, 1), kinds[i]);
             continue;
         }
         const auto levels = model.levels(i);
@@ -102,6 +104,7 @@ inline void exercise(pydr::Ensemble& model) {
         first_texts.push_back(cells[first] = commonest[i].c_str());
         cells[first + 1] = "new";
         columns.emplace_back(&cells[first], exercised_rows);
+        first_row.emplace_back(&cells[first], 1);
     }
     static_cast<void>(model.sets());
     try {
@@ -111,7 +114,11 @@ inline void exercise(pydr::Ensemble& model) {
     auto predictor = pydr::EnsemblePredictor::from_bytes(model.to_bytes({}, true));
     require(predictor.predict(values.data(), first_texts.data()) < predictor.labels().size(),
             "a single row gets a class");
-    check_learns(model, pydr::Table(columns), some_targets(model));
+    // A single row has a learner of its own. A new class drops the sums that a stream's next review
+    // reads, so it comes last.
+    const pydr::Label known = predictor.labels().front();
+    if (check_learns(model, pydr::Table(first_row), {known}))
+        check_learns(model, pydr::Table(columns), some_targets(model));
 }
 
 inline void exercise(pydr::SeriesClassifier& model) {

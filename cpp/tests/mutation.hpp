@@ -7,6 +7,7 @@
 #include <cstring>
 #include <pydr/pydr.hpp>
 #include <random>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -53,6 +54,22 @@ std::string mutated(std::string file, std::mt19937_64& random, const Change& cha
     const std::uint64_t length = fields.size();
     std::memcpy(&file[start - sizeof length], &length, sizeof length);
     return sealed(std::move(file.replace(start, old_length, fields)));
+}
+
+/// Its very next rows make it review its views, which uses all that its file says of learning.
+inline pydr::Ensemble stream_before_a_review(const std::vector<double>& values,
+                                             std::size_t features, const std::vector<int>& labels) {
+    pydr::Ensemble model(features, {4, 4});
+    const std::size_t stride = values.size() / labels.size();
+    const auto is_due = [](const pydr::detail::EnsembleState& state) {
+        return state.learner->review.is_open() && state.learner->review.rows_until_review == 1;
+    };
+    for (std::size_t count = 0; count < 20'000; ++count) {
+        const std::size_t row = count % labels.size();
+        model.partial_fit({&values[row * stride], 1, features}, {&labels[row], 1});
+        if (model.read(is_due)) return model;
+    }
+    throw std::logic_error("a stream never came to a review");
 }
 
 /// Small files with the parts that those in tests/fixtures lack: sparse terms, dates, pairs of
@@ -103,6 +120,8 @@ inline std::vector<std::string> varied_models() {
     const std::vector<double> ones(words.size(), 1);
     add(pydr::Ensemble(2000, {2}),
         pydr::SparseMatrix(starts.data(), words.data(), ones.data(), ones.size(), rows, 2000));
+
+    files.push_back(stream_before_a_review(samples, 4, labels).to_bytes());
 
     pydr::Classifier classifier(12);
     classifier.fit({samples.data(), 20, 12}, {labels.data(), 20});
