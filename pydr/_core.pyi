@@ -174,6 +174,9 @@ class Ensemble(Model):
         progress: _Progress,
         /,
     ) -> None: ...
+    def learn_if_same_type(
+        self, row: _Table, target: Targets, class_weights: ClassWeights, /
+    ) -> bool: ...
     def decision_function(self, rows: _Table, threads: int, /) -> _Array: ...
     def explain(
         self, rows: _Table, threads: int, /

@@ -34,7 +34,7 @@ def as_targets(y: Any, known_type: str = "", classes: Any = None) -> _core.Targe
     return targets
 
 
-def single_target(y: Any, known_type: str) -> _core.Targets | None:
+def single_target(y: Any, known_type: str = "") -> _core.Targets | None:
     """For streams of single rows: None unless y has one label. The result is shared."""
     if type(y) is np.ndarray and y.shape == (1,):
         label, dtype = y.item(), y.dtype

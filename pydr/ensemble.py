@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from pydr import _core, _progress
 from pydr._estimator import Estimator
 from pydr._frames import as_table
-from pydr._labels import as_targets
+from pydr._labels import as_targets, single_target
 from pydr._parameters import (
     as_class_weights,
     as_positions,
@@ -100,11 +100,16 @@ class DREnsembleClassifier(Estimator[_core.Ensemble]):
 
         `classes` lists some classes in advance.
         """
-        if "_model" in self.__dict__ or not self._learn_first_batch(X, y, classes, sample_weight):
-            rows, targets = self._rows(X), self._targets(y, classes)
-            weights = as_row_weights(sample_weight, targets)
-            class_weights = as_class_weights(self.class_weight)
-            self._model.partial_fit(rows, targets, weights, class_weights, self._threads(), None)
+        if "_model" not in self.__dict__ and self._learn_first_batch(X, y, classes, sample_weight):
+            return self
+        rows, class_weights = self._rows(X), as_class_weights(self.class_weight)
+        if classes is None and sample_weight is None and self.n_jobs is None:
+            single = single_target(y)
+            if single is not None and self._model.learn_if_same_type(rows, single, class_weights):
+                return self
+        targets = self._targets(y, classes)
+        weights = as_row_weights(sample_weight, targets)
+        self._model.partial_fit(rows, targets, weights, class_weights, self._threads(), None)
         return self
 
     def predict_log_proba(self, X: Any) -> Array:

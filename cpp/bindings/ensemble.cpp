@@ -136,6 +136,18 @@ void bind_ensemble(py::module_& module) {
                          self.partial_fit(table, targets, execution, values);
                      });
              })
+        // A stream's usual call, which spares Python a second one to ask for the labels' type.
+        .def("learn_if_same_type",
+             [](Ensemble& self, const py::handle& array, const Targets& targets,
+                const ClassWeights& class_weights) {
+                 const TableView rows(array);
+                 return released(1, [&](const Execution& execution) {
+                     if (self.classes()->type != targets.type) return false;
+                     self.set_class_weights(class_weights);
+                     self.partial_fit(*rows, targets, execution);
+                     return true;
+                 });
+             })
         .def("decision_function", query(&Ensemble::decision_function))
         .def("explain",
              [](const Ensemble& self, const py::handle& array, std::size_t threads) {

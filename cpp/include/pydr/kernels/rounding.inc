@@ -11,6 +11,30 @@ template <std::size_t Lanes>
     }
 }
 
+/// The upper halves of the rounded products, for the even lanes and then the odd ones.
+template <std::size_t Lanes>
+[[gnu::always_inline]] inline Vector<std::uint32_t, Lanes>
+rounded(Vector<std::int32_t, Lanes> weights, std::uint32_t rate) {
+    using Pairs = Vector<std::uint64_t, Lanes / 2>;
+    using Signed = Vector<std::int64_t, Lanes / 2>;
+    const auto product_of_upper = [rate](Pairs pairs) __attribute__((always_inline)) {
+        return bits_as<Pairs>((bits_as<Signed>(pairs) >> 32) * std::int64_t{rate}) +
+               (std::uint64_t{1} << 31);
+    };
+    const auto pairs = bits_as<Pairs>(weights);
+    return bits_as<Vector<std::uint32_t, Lanes>>(product_of_upper(pairs << 32) >> 32 |
+                                                 product_of_upper(pairs) >> 32 << 32);
+}
+
+/// Given the bits that any vote had.
+template <std::size_t Lanes>
+[[gnu::always_inline]] inline bool all_fit(Vector<std::uint32_t, Lanes> all_bits) {
+    static_assert((max_vote & (max_vote + 1)) == 0);
+    std::uint32_t bits = 0;
+    for (std::size_t lane = 0; lane < Lanes; ++lane) bits |= all_bits[lane];
+    return bits <= max_vote;
+}
+
 /// Cells of any classes, which lie in the lanes.
 template <std::size_t Chunk>
 class WideCells {
@@ -35,9 +59,9 @@ public:
     [[gnu::always_inline]] void round(std::size_t number) {
         const Weight* cell = job_.weights + number * job_.width;
         Vote* votes = job_.votes + number * job_.cell_bytes;
-        const Words lowest = rounded(least(cell, 0) - Ints{});
+        const Words lowest = rounded<Chunk>(least(cell, 0) - Ints{}, job_.rate);
         for (std::size_t first = 0; first <= last_; first += Chunk) {
-            Words part = rounded(load<Ints>(cell + first)) - lowest;
+            Words part = rounded<Chunk>(load<Ints>(cell + first), job_.rate) - lowest;
             if (first == last_) part &= bits_as<Words>(is_class_);
             all_bits_ |= part;
             const auto bytes = __builtin_convertvector(part, Vector<Vote, Chunk>);
@@ -46,11 +70,7 @@ public:
         }
     }
 
-    [[nodiscard]] bool all_fit() const {
-        std::uint32_t bits = 0;
-        for (std::size_t lane = 0; lane < Chunk; ++lane) bits |= all_bits_[lane];
-        return bits <= max_vote;
-    }
+    [[nodiscard]] bool have_fitted() const { return all_fit<Chunk>(all_bits_); }
 
 private:
     using Ints = Vector<std::int32_t, Chunk>;
@@ -65,60 +85,57 @@ private:
         return least_lane<Chunk>(found);
     }
 
-    /// The upper halves of the rounded products, for the even lanes and then the odd ones.
-    [[gnu::always_inline]] Words rounded(Ints weights) const {
-        using Pairs = Vector<std::uint64_t, Chunk / 2>;
-        using Signed = Vector<std::int64_t, Chunk / 2>;
-        const auto product_of_upper = [&](Pairs pairs) __attribute__((always_inline)) {
-            return bits_as<Pairs>((bits_as<Signed>(pairs) >> 32) * std::int64_t{job_.rate}) +
-                   (std::uint64_t{1} << 31);
-        };
-        const auto pairs = bits_as<Pairs>(weights);
-        return bits_as<Words>(product_of_upper(pairs << 32) >> 32 |
-                              product_of_upper(pairs) >> 32 << 32);
-    }
-
     RoundingJob job_;
     std::size_t last_;
     Ints is_class_ = {};
     Words all_bits_ = {};
 };
 
-/// Cells of two classes, which are quickest without vectors or branches.
-class PairCells {
-public:
-    explicit PairCells(const RoundingJob& job) : job_(job) {}
-
-    [[nodiscard]] static bool skips(std::size_t) { return false; }
-
-    [[nodiscard]] std::uint32_t range(std::size_t number) const {
-        return static_cast<std::uint32_t>(std::abs(weight(number, 1) - weight(number, 0)));
+/// Cells of two classes, with a cell in each 64-bit lane. `number(i)` gives each of `count` cells.
+template <class Number>
+[[gnu::always_inline]] inline bool round_pairs(const RoundingJob& job, std::size_t count,
+                                               const Number& number) {
+    using Words = Vector<std::uint32_t>;
+    using Ints = Vector<std::int32_t>;
+    using Pairs = Vector<std::uint64_t>;
+    Vote* votes = job.votes;
+    Pairs all_bits = {};
+    constexpr std::size_t run = 128;
+    constexpr std::size_t width = 4;
+    const Weight* weights = job.weights;
+    const std::uint32_t rate = job.rate;
+    for (std::size_t first = 0; first < count; first += run) {
+        const std::size_t taken = smaller(run, count - first);
+        alignas(64) std::uint64_t pairs[run + lanes<std::uint64_t>];
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < taken; ++i)
+            pairs[i] = load<std::uint64_t>(weights + width * number(first + i));
+        store(pairs + taken, Pairs{});
+        for (std::size_t i = 0; i < taken; i += lanes<std::uint64_t>) {
+            const auto both = bits_as<Pairs>(rounded<lanes<Weight>>(load<Ints>(pairs + i), rate));
+            const Ints least = smaller(bits_as<Ints>(both), bits_as<Ints>(both << 32 | both >> 32));
+            const auto own = bits_as<Pairs>(bits_as<Words>(both) - bits_as<Words>(least));
+            all_bits |= own;
+            store(pairs + i, own | own >> 24);
+        }
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < taken; ++i)
+            store(votes + 2 * number(first + i), load<std::uint16_t>(pairs + i));
     }
+    return all_fit<lanes<Weight>>(bits_as<Words>(all_bits));
+}
 
-    void round(std::size_t number) {
-        const std::int64_t lead = rounded(weight(number, 1)) - rounded(weight(number, 0));
-        const auto size = static_cast<std::uint64_t>(std::abs(lead));
-        all_bits_ |= size;
-        store(job_.votes + 2 * number, static_cast<std::uint16_t>(size << (~lead >> 63 & 8)));
-    }
-
-    [[nodiscard]] bool all_fit() const { return all_bits_ <= max_vote; }
-
-private:
-    [[nodiscard]] std::int64_t weight(std::size_t number, std::size_t slot) const {
-        return static_cast<std::int32_t>(job_.weights[4 * number + slot]);
-    }
-    [[nodiscard]] std::int64_t rounded(std::int64_t weight) const {
-        return (weight * job_.rate + (std::int64_t{1} << 31)) >> 32;
-    }
-
-    RoundingJob job_;
-    std::uint64_t all_bits_ = 0;
-};
+inline std::uint32_t widest_pair(const RoundingJob& job, std::size_t count) {
+    std::int64_t widest = 0;
+    for (const Weight* cell = job.weights; cell != job.weights + count * job.width;
+         cell += job.width)
+        widest = larger(widest, std::abs(std::int64_t{load<std::int32_t>(cell)} -
+                                         load<std::int32_t>(cell + 1)));
+    return static_cast<std::uint32_t>(widest);
+}
 
 template <class Use>
 [[gnu::always_inline]] inline auto with_cells(const RoundingJob& job, const Use& use) {
-    if (job.classes == 2) return use(PairCells(job));
     if constexpr (lanes<Weight> >= 16) {
         if (job.classes > 8) return use(WideCells<16>(job));
     }
@@ -129,6 +146,7 @@ template <class Use>
 }
 
 inline std::uint32_t widest_cell(const RoundingJob& job, std::size_t count) {
+    if (job.classes == 2) return widest_pair(job, count);
     return with_cells(job, [count](auto cells) __attribute__((always_inline)) {
         std::uint32_t widest = 0;
         for (std::size_t number = 0; number < count; ++number) {
@@ -139,18 +157,24 @@ inline std::uint32_t widest_cell(const RoundingJob& job, std::size_t count) {
 }
 
 inline bool round_range(const RoundingJob& job, std::size_t first, std::size_t count) {
+    if (job.classes == 2)
+        return round_pairs(job, count, [first](std::size_t i) { return first + i; });
     return with_cells(job, [first, count](auto cells) __attribute__((always_inline)) {
         for (std::size_t number = first; number < first + count; ++number) {
             if (!cells.skips(number)) cells.round(number);
         }
-        return cells.all_fit();
+        return cells.have_fitted();
     });
 }
 
 inline bool round_listed(const RoundingJob& job, const Value* numbers, std::size_t count) {
-    return with_cells(job, [numbers, count](auto cells) __attribute__((always_inline)) {
-        for (std::size_t i = 0; i < count; ++i) cells.round(static_cast<std::uint32_t>(numbers[i]));
-        return cells.all_fit();
+    const auto number = [numbers](std::size_t i) -> std::size_t {
+        return static_cast<std::uint32_t>(numbers[i]);
+    };
+    if (job.classes == 2) return round_pairs(job, count, number);
+    return with_cells(job, [number, count](auto cells) __attribute__((always_inline)) {
+        for (std::size_t i = 0; i < count; ++i) cells.round(number(i));
+        return cells.have_fitted();
     });
 }
 

@@ -11,7 +11,7 @@
 
 #include "../../data/table.hpp"
 #include "../../labels.hpp"
-#include "../encode/levels.hpp"
+#include "../predict/row_scorer.hpp"
 
 namespace pydr::detail {
 
@@ -27,19 +27,13 @@ public:
              const double* row_weights) try {
         cells_.resize(kinds.size());
         for (std::size_t index = 0; index < kinds.size(); ++index) {
-            const Column column = table.column(index);
-            CellTexts texts(column);
-            for (std::size_t row = 0; row < table.rows(); ++row) {
-                if (kinds[index] == Kind::category) {
-                    const Texts::Cell cell = texts[row];
-                    cells_[index].texts.emplace_back(cell);
-                    bytes_ += 40 + cell.value_or("").size();
-                } else {
-                    cells_[index].numbers.push_back(column.texts() ? std::nan("")
-                                                                   : (*column.values())(row, 0));
-                    bytes_ += sizeof(double);
-                }
+            if (kinds[index] == Kind::category) {
+                add_texts(table.column(index), cells_[index]);
+                continue;
             }
+            for (std::size_t row = 0; row < table.rows(); ++row)
+                cells_[index].numbers.push_back(TableRow{table, row}.number(index));
+            bytes_ += table.rows() * sizeof(double);
         }
         for (std::size_t row = 0; row < table.rows(); ++row) {
             labels_.push_back(targets.labels[targets.codes[row]]);
@@ -71,6 +65,14 @@ private:
         std::vector<double> numbers;
         std::vector<std::optional<std::string>> texts;
     };
+
+    void add_texts(const Column& column, Cells& cells) {
+        CellTexts texts(column);
+        for (std::size_t row = 0; row < column.rows(); ++row) {
+            const auto& text = cells.texts.emplace_back(texts[row]);
+            bytes_ += sizeof text + (text ? text->size() : 0);
+        }
+    }
 
     std::vector<Cells> cells_;
     std::vector<Label> labels_;

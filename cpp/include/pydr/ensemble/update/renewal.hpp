@@ -61,7 +61,7 @@ public:
         }
         for (const std::size_t i : stale) rescale(i, learner_.ranges[i].recent, false);
         if (!stale.empty()) add_views(stale);
-        for (WatchedRange& range : learner_.ranges) range.recent = {};
+        for (WatchedRange& range : learner_.ranges) range.recent.clear();
     }
 
     /// Forgets all weights, and draws views to suit the batch and the summaries together.
