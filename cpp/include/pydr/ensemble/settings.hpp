@@ -163,6 +163,18 @@ inline std::size_t trial_rows(std::size_t lookups, std::size_t classes) {
 /// Their share of the steps that the search chose.
 inline constexpr double pace_of_rounds = 0.5;
 inline constexpr double step_of_a_blank_stream = 6;
+/// A long stream's step is at least this times the root of its rows, up to the second.
+inline constexpr double step_earned_by_a_row = 1.0 / 30;
+inline constexpr double most_earned_step = 10;
+/// The least share of its step that a fitted model takes.
+inline constexpr double least_caution = 0.05;
+inline constexpr double step_after_a_change = 20;
+/// So few rows would leave most of a batch's lanes empty.
+inline constexpr std::size_t rows_learnt_singly = 8;
+/// So many of a chunk's rows calibrate as well as all.
+inline constexpr std::size_t calibrating_rows = 64;
+/// About so many rows are explained for the importances, each time that a stream grows e-fold.
+inline constexpr std::uint64_t explained_rows_of_a_stream = 32;
 /// A batch's rows times its step, over the root of the rows seen, is at most this.
 inline constexpr double stable_batch_step = 2;
 /// The least step for a new class, or for rows that the model gets wrong.
@@ -201,6 +213,12 @@ inline constexpr double least_share_of_new_class = 0.2;
 /// The share of a known class's rows that may be wrong without being news, and their pace then.
 inline constexpr double usual_surprise = 0.25;
 inline constexpr double pace_without_news = 0.1;
+/// That share is a mean over so many rows, and the pace rises this many times as fast.
+inline constexpr double rows_of_surprise = 24;
+inline constexpr double pace_of_surprise = 3;
+/// Real and drawn rows together, in one chunk.
+inline constexpr double rows_of_a_mix = 128;
+inline constexpr double rows_of_a_new_class = 10;
 
 /// Times the squared correlation of each row's residual with the last row's.
 inline constexpr double step_of_streaks = 200;
@@ -248,6 +266,10 @@ inline constexpr float slope_left_by_a_view = 0.7F;
 
 /// Views that were drawn on fewer rows are drawn again.
 inline constexpr std::size_t rows_to_design_a_stream = 100;
+inline constexpr std::uint64_t growth_between_designs = 6;
+/// Past so many rows, the summaries hold too little of what a stream knows to start afresh from.
+inline constexpr std::uint64_t young_rows = 4096;
+inline constexpr std::size_t classes_for_prototypes = 8;
 
 /// Updates cannot change small views, so a stream gets none unless its first batch has so many
 /// rows.
@@ -256,6 +278,7 @@ inline constexpr std::size_t rows_to_fit_a_stream = 5000;
 /// A stream is not fitted again once it has been on so many rows, or on rows of so many bytes.
 inline constexpr std::uint64_t settled_stream_rows = 25'000;
 inline constexpr std::uint64_t settled_fit_rows = 1000;
+/// A stream of smaller batches is fitted again only once, on `settled_stream_rows`.
 inline constexpr std::size_t rows_of_a_slow_call = 10;
 /// A new fit is dropped if its held-out loss is this many times the stream's, or more.
 inline constexpr double loss_of_a_stale_fit = 1.25;

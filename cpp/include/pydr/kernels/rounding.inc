@@ -126,12 +126,15 @@ template <class Number>
 }
 
 inline std::uint32_t widest_pair(const RoundingJob& job, std::size_t count) {
-    std::int64_t widest = 0;
-    for (const Weight* cell = job.weights; cell != job.weights + count * job.width;
-         cell += job.width)
-        widest = larger(widest, std::abs(std::int64_t{load<std::int32_t>(cell)} -
-                                         load<std::int32_t>(cell + 1)));
-    return static_cast<std::uint32_t>(widest);
+    constexpr std::size_t width = 4;
+    std::uint32_t widest = 0;
+    for (std::size_t number = 0; number < count; ++number) {
+        const auto first = static_cast<std::int32_t>(job.weights[width * number]);
+        const auto second = static_cast<std::int32_t>(job.weights[width * number + 1]);
+        widest = larger(widest, static_cast<std::uint32_t>(larger(first, second)) -
+                                    static_cast<std::uint32_t>(smaller(first, second)));
+    }
+    return widest;
 }
 
 template <class Use>

@@ -135,7 +135,7 @@ inline void start_blank(EnsembleState& state, const LabelledBatch& batch, Random
         state.learner.emplace(new_learner(model, study.numbers, batch.mean_weight));
     learner.is_stream = true;
     learner.step = settings::step_of_a_blank_stream;
-    Update(state, batch, random, execution)();
+    learn_update({state, batch, random, execution});
 }
 
 /// `state` is new. With `is_stream`, it is designed for many more rows than these.

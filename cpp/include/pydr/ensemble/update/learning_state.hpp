@@ -73,6 +73,20 @@ struct LearningState {
             1 - static_cast<double>(designed_rows) / static_cast<double>(total_rows + 1), 0.0);
     }
 
+    /// A stream has no end at which the step could fall to nothing, so it takes half of the
+    /// search's. The caution that a small first batch called for fades as rows come.
+    [[nodiscard]] double steady_step(std::uint64_t total_rows) const {
+        const double earned =
+            std::min(settings::most_earned_step,
+                     settings::step_earned_by_a_row * std::sqrt(static_cast<double>(total_rows)));
+        // A few rows more must not move a model that many have shaped.
+        const double caution = is_stream || renewals > 0
+                                   ? 1
+                                   : std::clamp(2 * std::sqrt(share_of_updates(total_rows)),
+                                                settings::least_caution, 1.0);
+        return std::max(caution * step / 2, lives_on_updates(total_rows) ? earned : 0);
+    }
+
     [[nodiscard]] bool has_copies() const { return copies > 1.05; }
 
     /// Whether its views were drawn on so few rows that they will be drawn again.

@@ -2,11 +2,13 @@
 // of a class.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
-#include "../predict/terms.hpp"
-#include "summaries.hpp"
+#include "../train/batch.hpp"
+#include "batch_update.hpp"
 
 namespace pydr::detail {
 
@@ -46,6 +48,28 @@ inline Terms prototype_terms(const Encoder& encoder, const Summaries& summaries)
         }
     }
     return terms;
+}
+
+/// Whether they come from a fit. Only prototypes have intercepts.
+inline bool has_fitted_terms(const Predictor& model) {
+    return model.fitted.outputs > 0 && model.fitted.linear.intercepts.empty();
+}
+
+/// The batch is summarised first, so that its own classes have their prototypes.
+inline void follow_prototypes(BatchUpdate& update) {
+    Predictor& model = update.model;
+    if (!update.learner.is_stream || model.classes() < settings::classes_for_prototypes ||
+        has_fitted_terms(model))
+        return;
+    FeatureBlock block(model.encoder, Batch::max_rows);
+    for (std::size_t first = 0; first < update.rows.count; first += Batch::max_rows) {
+        const RowSpan rows = update.rows.part(first, Batch::max_rows);
+        block.read(update.batch.table, rows, model.plan);
+        update.summarise(block, rows);
+    }
+    std::fill(update.summarised.begin(), update.summarised.end(), Summaries::rows_worth_adding);
+    Terms terms = prototype_terms(model.encoder, update.learner.summaries);
+    if (!terms.linear.sources.empty()) model.fitted = std::move(terms);
 }
 
 } // namespace pydr::detail

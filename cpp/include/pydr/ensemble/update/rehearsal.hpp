@@ -107,9 +107,7 @@ public:
         // A class that is mostly new has all to learn, and one pass would not do.
         const std::size_t usual_passes =
             is_sparse ? settings::passes_for_a_sparse_class : settings::passes_for_a_class;
-        passes = newest > 0.2
-                     ? static_cast<int>(std::clamp<std::size_t>(32 / rows, usual_passes, 16))
-                     : 1;
+        passes = newest > 0.2 ? std::clamp<std::size_t>(32 / rows, usual_passes, 16) : 1;
         classes = Lottery(std::move(wants));
     }
 
@@ -120,7 +118,7 @@ public:
 
     bool teaches_a_class = false;
     double drawn_per_row = 0;
-    int passes = 1;
+    std::size_t passes = 1;
     double least_step = 0;
     Lottery classes{{}};
     /// For each slot, the share of its rows in the mix that are drawn.

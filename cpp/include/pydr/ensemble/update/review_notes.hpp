@@ -43,7 +43,7 @@ public:
         add_parts(weight);
         add_interactions();
         // One class may have most of the curvature, so it is hardly shared out among them.
-        add_lines(weight * curvature / (residuals_.size() > 2 ? 2 : 1));
+        add_lines(weight * curvature / (residuals_.size() > 2 ? 2.0F : 1.0F));
     }
 
     /// The row's input to each line of the update terms.
