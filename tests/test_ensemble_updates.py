@@ -43,6 +43,19 @@ def test_a_new_class_alone_is_learnt_and_the_others_kept(without_sevens, batch):
     assert right[Y_TEST != 7].mean() > 0.95
 
 
+def test_a_new_class_among_many_that_overlap_gets_its_own_rows():
+    labels = np.arange(12_000) % 24
+    clusters = gaussian(24 * 6, 0, 8)[np.arange(12_000) % (24 * 6)]
+    rows = clusters + 0.35 * gaussian(12_000, 1, 8)
+    old, fresh = (np.flatnonzero((labels[:8000] == 5) == is_new) for is_new in (False, True))
+    model = new().fit(rows[old], labels[old])
+    before = model.predict(rows[8000:]) == labels[8000:]
+    after = model.partial_fit(rows[fresh], labels[fresh]).predict(rows[8000:]) == labels[8000:]
+    is_new = labels[8000:] == 5
+    assert after[is_new].mean() > 0.93
+    assert after[~is_new].mean() > before[~is_new].mean() - 0.02
+
+
 def test_one_row_teaches_its_class(without_sevens):
     model = pickle.loads(without_sevens).partial_fit(X[Y == 7][:1], [7])
     assert model.predict(X[Y == 7][:1]) == [7]
@@ -137,5 +150,5 @@ def test_a_new_class_of_sparse_rows_keeps_the_others():
     model = pickle.loads(pickle.dumps(new().fit(words[old], labels[old])))
     before = model.predict(words[1600:]) == labels[1600:]
     after = model.partial_fit(words[fresh], labels[fresh]).predict(words[1600:]) == labels[1600:]
-    assert after[labels[1600:] < 3].mean() > before[labels[1600:] < 3].mean() - 0.1
+    assert after[labels[1600:] < 3].mean() > before[labels[1600:] < 3].mean() - 0.04
     assert after[labels[1600:] == 3].mean() > 0.75

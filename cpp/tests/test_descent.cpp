@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <pydr/ensemble/train/descent.hpp>
+#include <pydr/ensemble/update/row_descent.hpp>
 
 #include "registry.hpp"
 
@@ -68,51 +69,96 @@ struct NaiveDescent {
     std::map<std::size_t, double> squares;
 };
 
-void compare_descents(std::size_t size, std::size_t classes) {
-    constexpr std::size_t rows = 96;
-    constexpr std::size_t sources = 5;
-    solver::Random random(size, classes);
-    const auto value = [&] { return static_cast<solver::Value>(random.below(64)) << 20; };
-    solver::Views views{size, {}};
-    while (views.count() < 3)
-        views.channels.push_back({static_cast<std::uint32_t>(random.below(sources)),
-                                  random.chance(0.5) ? ~solver::channel_bits : 0, value()});
-    solver::ValueRows values(sources, rows);
-    solver::Truth truth(classes, rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-        std::generate_n(values[row], sources, value);
-        truth.class_of_row[row] = static_cast<std::uint32_t>(
-            static_cast<std::size_t>(values[row][0] >> 20) * classes / 64);
-        truth.weights[row] = row % 2 == 0 ? 0.5F : 1.5F;
-    }
-    const std::vector<float> offsets(classes);
-    const solver::Examples examples{values, truth, offsets.data(), 0};
-    solver::RowList order(rows);
-    std::iota(order.begin(), order.end(), 0);
-    solver::Weights weights(views, classes);
-    const pydr::Execution alone;
-    solver::Descent(views, weights, examples, rows, rows, alone)
-        .run({order.data(), rows, 0.7, 0.7, 0});
+struct Problem {
+    static constexpr std::size_t rows = 96;
+    static constexpr std::size_t sources = 5;
+    static constexpr double step = 0.7;
 
-    NaiveDescent naive{views, classes, {}, {}};
-    for (std::size_t first = 0; first < rows; first += solver::group_rows)
-        naive.learn(examples, first, solver::group_rows, 0.7);
-    double error = 0;
-    double total = 0;
-    for (const auto& [place, weight] : naive.weights) {
-        const double found =
-            solver::as_signed(weights.cell(place.first)[place.second]) * solver::logit_per_weight;
-        error += (found - weight) * (found - weight);
-        total += weight * weight;
+    Problem(std::size_t view_count, std::size_t size, std::size_t classes)
+        : views{size, {}}, values(sources, rows), truth(classes, rows), offsets(classes) {
+        solver::Random random(size, classes);
+        const auto value = [&] { return static_cast<solver::Value>(random.below(64)) << 20; };
+        while (views.count() < view_count)
+            views.channels.push_back({static_cast<std::uint32_t>(random.below(sources)),
+                                      random.chance(0.5) ? ~solver::channel_bits : 0, value()});
+        for (std::size_t row = 0; row < rows; ++row) {
+            std::generate_n(values[row], sources, value);
+            truth.class_of_row[row] = static_cast<std::uint32_t>(
+                static_cast<std::size_t>(values[row][0] >> 20) * classes / 64);
+            truth.weights[row] = row % 2 == 0 ? 0.5F : 1.5F;
+        }
     }
-    // The solver's inverse roots are within 4%.
-    BOOST_TEST_GT(total, 0);
-    BOOST_TEST_LT(std::sqrt(error / total), 0.05);
-}
+
+    [[nodiscard]] solver::Examples examples() const { return {values, truth, offsets.data(), 0}; }
+
+    void check(const solver::Weights& weights, std::size_t batch_rows) const {
+        NaiveDescent naive{views, weights.classes(), {}, {}};
+        for (std::size_t first = 0; first < rows; first += batch_rows)
+            naive.learn(examples(), first, batch_rows, step);
+        double error = 0;
+        double total = 0;
+        for (const auto& [place, weight] : naive.weights) {
+            const double found = solver::as_signed(weights.cell(place.first)[place.second]) *
+                                 solver::logit_per_weight;
+            error += (found - weight) * (found - weight);
+            total += weight * weight;
+        }
+        // The solver's inverse roots are within 4%.
+        BOOST_TEST_GT(total, 0);
+        BOOST_TEST_LT(std::sqrt(error / total), 0.05);
+    }
+
+    solver::Views views;
+    solver::ValueRows values;
+    solver::Truth truth;
+    std::vector<float> offsets;
+};
 
 TEST(descent_equals_a_naive_learner) {
     for (const std::size_t size : {2, 6, 8, 10, 12, 13}) {
-        for (const std::size_t classes : {2, 5, 19}) compare_descents(size, classes);
+        for (const std::size_t classes : {2, 5, 19}) {
+            const Problem problem(3, size, classes);
+            solver::RowList order(Problem::rows);
+            std::iota(order.begin(), order.end(), 0);
+            solver::Weights weights(problem.views, classes);
+            const pydr::Execution alone;
+            solver::Descent(problem.views, weights, problem.examples(), order.size(), order.size(),
+                            alone)
+                .run({order.data(), order.size(), Problem::step, Problem::step, 0});
+            problem.check(weights, solver::group_rows);
+        }
+    }
+}
+
+/// The kernels must round as the loader does, a cell at a time.
+void check_votes(const solver::Weights& weights, const solver::Predictor& model) {
+    solver::Votes expected(model.views, weights.classes());
+    expected.rate = model.votes.rate;
+    bool all_fit = true;
+    for (std::size_t number = 0; number < weights.cells(); ++number)
+        all_fit &= solver::round_cell(weights.cell(number), number, expected);
+    BOOST_TEST(all_fit);
+    BOOST_TEST(std::equal(expected.cell(0), expected.cell(weights.cells()), model.votes.cell(0)));
+}
+
+TEST(single_rows_equal_a_naive_learner_and_keep_the_votes_rounded) {
+    for (const auto& [views, size] : {std::pair(3, 2), {16, 5}, {19, 8}}) {
+        for (const std::size_t classes : {2, 3, 4, 7, 9, 16, 35}) {
+            const Problem problem(views, size, classes);
+            solver::Predictor model;
+            model.views = problem.views;
+            model.votes = solver::Votes(model.views, classes);
+            solver::Weights weights(model.views, classes);
+            solver::RowDescent descent(model, weights);
+            std::vector<float> logits(classes);
+            for (std::size_t row = 0; row < Problem::rows; ++row) {
+                const std::size_t own = problem.truth.class_of_row[row];
+                descent.score(problem.values[row], own, logits.data());
+                descent.learn(logits.data(), own, problem.truth.weights[row], Problem::step);
+            }
+            problem.check(weights, 1);
+            check_votes(weights, model);
+        }
     }
 }
 
