@@ -87,6 +87,18 @@ def test_curves_are_told_apart_at_any_level_and_gain():
     assert new().fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.95
 
 
+def test_thousands_of_classes_are_learnt_from_categories_alone():
+    random = np.random.default_rng(0)
+    y = np.arange(21_000) % 4000
+    X = random.integers(20, size=(4000, 6))[y]
+    X = np.where(random.random(X.shape) < 0.05, random.integers(20, size=X.shape), X)
+    model = new(categorical_features=list(range(6)))
+    probabilities = model.fit(X[:20_000], y[:20_000]).predict_proba(X[20_000:])
+    accuracy = np.mean(probabilities.argmax(1) == y[20_000:])
+    assert accuracy > 0.95
+    assert abs(probabilities.max(1).mean() - accuracy) < 0.03
+
+
 def test_hundreds_of_classes_are_learnt():
     rng = np.random.default_rng(0)
     y = np.arange(2400) % 300

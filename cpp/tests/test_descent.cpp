@@ -1,8 +1,10 @@
-// Judges the large views' solver by a naive one: plain sorting, doubles and a map.
+// Judges the views' solvers by naive ones: plain sorting, doubles and a map.
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <pydr/ensemble/search/additive.hpp>
+#include <pydr/ensemble/search/fresh_values.hpp>
 #include <pydr/ensemble/train/descent.hpp>
 #include <pydr/ensemble/update/row_descent.hpp>
 
@@ -14,13 +16,14 @@ namespace {
 namespace solver = pydr::detail;
 
 struct NaiveDescent {
-    [[nodiscard]] std::vector<std::size_t> cells_of(const solver::Value* values) const {
+    [[nodiscard]] std::vector<std::size_t> cells_of(const solver::ValueSupply& values,
+                                                    std::size_t row) const {
         std::vector<std::size_t> cells;
         for (std::size_t view = 0; view < views.count(); ++view) {
             std::vector<std::pair<solver::Value, std::size_t>> ranked;
             for (std::size_t i = 0; i < views.size; ++i) {
                 const auto [source, flip, offset] = views[view][i];
-                ranked.emplace_back((values[source] ^ flip) + offset, i);
+                ranked.emplace_back((values.at(row, source) ^ flip) + offset, i);
             }
             std::sort(ranked.rbegin(), ranked.rend());
             for (std::size_t level = 0, set = 0; level < views.levels(); ++level)
@@ -48,11 +51,11 @@ struct NaiveDescent {
         std::vector<std::vector<double>> gradients;
         for (std::size_t row = first; row < first + count; ++row)
             gradients.push_back(
-                gradient(cells_of(examples.values[row]), examples.truth.class_of_row[row]));
+                gradient(cells_of(examples.values, row), examples.truth.class_of_row[row]));
         for (std::size_t row = first; row < first + count; ++row) {
             const auto& own = gradients[row - first];
             const double weight = examples.truth.weights[row];
-            for (const std::size_t cell : cells_of(examples.values[row])) {
+            for (const std::size_t cell : cells_of(examples.values, row)) {
                 squares[cell] +=
                     weight * weight * std::inner_product(own.begin(), own.end(), own.begin(), 0.0);
                 const double rate =
@@ -159,6 +162,76 @@ TEST(single_rows_equal_a_naive_learner_and_keep_the_votes_rounded) {
             problem.check(weights, 1);
             check_votes(weights, model);
         }
+    }
+}
+
+void compare_gains(std::size_t rows, std::size_t width) {
+    constexpr float penalty = 15;
+    constexpr float noise = 0.01F;
+    solver::Random random(rows);
+    std::vector<solver::Order> orders(rows);
+    std::vector<float> derivatives(rows * width);
+    std::map<std::pair<std::size_t, std::size_t>, std::pair<double, double>> sums;
+    for (std::size_t row = 0; row < rows; ++row) {
+        orders[row] = static_cast<solver::Order>(random.below(solver::small_view_orders));
+        for (std::size_t i = 0; i < width; i += 2) {
+            const float residual = derivatives[row * width + i] = static_cast<float>(random.bell());
+            const float curvature = derivatives[row * width + i + 1] =
+                static_cast<float>(random.uniform());
+            for (const std::size_t set : solver::order_sets.of[orders[row]]) {
+                sums[{set, i}].first += residual;
+                sums[{set, i}].second += curvature;
+            }
+        }
+    }
+    double expected = 0;
+    for (const auto& [cell, sum] : sums)
+        expected += (sum.first * sum.first - noise * sum.second) / (sum.second + penalty);
+    const float found = solver::learning_kernels().view_gain(
+        orders.data(), rows, derivatives.data(), width, penalty, noise);
+    BOOST_TEST_LT(std::abs(found / expected - 1), 1e-4);
+}
+
+TEST(a_small_views_gain_equals_a_naive_sum) {
+    for (const std::size_t rows : {7, 319, 320, 1535}) {
+        for (const std::size_t width : {2, 4, 8}) compare_gains(rows, width);
+    }
+}
+
+TEST(values_read_anew_equal_the_stored_ones) {
+    constexpr std::size_t rows = 600;
+    solver::Random random(0);
+    solver::Truth truth(2, rows);
+    solver::RowList order(rows);
+    std::iota(order.rbegin(), order.rend(), 0);
+    std::vector<double> cells;
+    for (std::size_t row = 0; row < rows; ++row) {
+        truth.class_of_row[row] = row % 2;
+        truth.weights[row] = 1;
+        // A curve, a column that needs its rank, and a category of rare levels.
+        cells.insert(cells.end(), {row % 9 == 0 ? NAN : random.bell(), std::exp(40 * random.bell()),
+                                   static_cast<double>(random.below(100))});
+    }
+    const pydr::Execution execution;
+    const solver::Sample sample(pydr::Matrix(cells, 3), solver::span_of(order), truth);
+    using pydr::Kind;
+    solver::ColumnStudy study(sample, {Kind::number, Kind::number, Kind::category}, execution);
+    const solver::AdditiveParts additive(study, sample, execution);
+    const solver::Candidates candidates(study, sample, additive.effects, random);
+    std::vector<std::uint32_t> numbers(candidates.large.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    BOOST_TEST(candidates.large[1].reads_bins() && candidates.honest_bytes(2) != nullptr);
+
+    const solver::ValueRows stored = candidates.large_values(numbers);
+    const solver::FreshValues fresh(candidates, numbers, 2);
+    constexpr std::size_t stride = solver::Batch::max_rows;
+    const solver::RowSpan some = solver::span_of(order).part(5, stride - 3);
+    std::vector<solver::Value> lines(numbers.size() * stride);
+    fresh.write_lines(some, numbers, lines.data(), stride, 1);
+    for (const std::uint32_t source : numbers) {
+        BOOST_TEST_EQ(fresh.at(7, source), stored.at(7, source));
+        for (std::size_t i = 0; i < some.count; ++i)
+            BOOST_TEST_EQ(lines[source * stride + i], stored.at(some[i], source));
     }
 }
 

@@ -21,12 +21,31 @@ inline std::size_t sample_rows(std::size_t features) {
 /// Folds are judged until so many rows have been held out, and so many outside the largest class.
 inline constexpr std::size_t held_rows = 2500;
 inline constexpr std::size_t held_minority_rows = 400;
+/// Each held-out row has a logit for every output.
+inline std::size_t most_held_rows(std::size_t outputs) {
+    return std::max<std::size_t>(500, (std::size_t{1} << 21) / outputs);
+}
+/// `minority` counts the rows outside the largest class.
+inline std::size_t least_folds(std::size_t rows, std::size_t minority) {
+    return rows > 50'000 && minority > 10'000 ? 10 : 5;
+}
 /// With fewer held-out rows than this, nothing can be judged.
 inline constexpr std::size_t least_held_rows = 8;
 /// The views of a sparse table read only so many of its columns.
 inline constexpr std::size_t sparse_features = 192;
+/// Columns are studied in groups of so many cells, unless the table would be read more often than
+/// the second.
+inline constexpr std::size_t cells_studied_together = std::size_t{1} << 20;
+inline constexpr std::size_t most_passes_to_study = 6;
 
 // Choosing among the parts of a model.
+
+/// Whether classes are so many, and their rows so few, that views would learn little at great cost.
+inline bool has_tiny_classes(std::size_t rows, std::size_t classes) {
+    return classes > 256 && rows <= 20 * classes;
+}
+/// Large views are far ahead if they leave at most this share of every other part's loss.
+inline constexpr double loss_far_ahead = 0.6;
 
 /// A part is kept unless it costs this many rows' loss: few rows can hardly tell what it adds.
 inline constexpr double rows_of_credit = 1;
@@ -51,6 +70,19 @@ inline double price_of_time_for(std::size_t rows, std::size_t classes) {
 /// A loss is taken to be this much larger, so that gains near perfection count for less.
 inline constexpr double loss_floor = 0.01;
 
+/// About the nanoseconds that classifying a row takes with no part at all, and what views add.
+inline double fixed_time(std::size_t features, std::size_t outputs) {
+    return 5 + static_cast<double>(outputs) + 0.3 * static_cast<double>(features);
+}
+inline double time_of_small_views(std::size_t count, std::size_t features, std::size_t outputs) {
+    return 0.6 * static_cast<double>(features) +
+           static_cast<double>(count) * (0.04 + 0.07 * static_cast<double>(outputs));
+}
+inline double time_of_large_views(std::size_t count, std::size_t size, std::size_t outputs) {
+    const bool is_shuffled = outputs == 1 && size == shuffled_view_size;
+    return static_cast<double>(count) * (is_shuffled ? 0.7 : 3 + static_cast<double>(outputs) / 24);
+}
+
 // Effects and lines.
 
 /// Passes over the features, and then over them and the pairs of categories.
@@ -64,6 +96,18 @@ inline constexpr std::size_t most_level_pairs = 36;
 /// counts.
 inline constexpr std::size_t few_levels = 40;
 inline constexpr int random_orders = 2;
+/// One row hardly moves the effect of a level that has so many.
+inline constexpr std::size_t rows_of_a_common_level = 200;
+/// Effects are solved for only while a grid of bins or rows by outputs is no larger.
+inline constexpr std::size_t most_solved_effects = std::size_t{1} << 26;
+/// Many tiny classes are better served by counting their levels, as naive Bayes does.
+inline bool counts_effects(std::size_t rows, std::size_t classes) {
+    return has_tiny_classes(rows, classes) && rows * classes > std::size_t{1} << 22;
+}
+/// Categories are counted until they have so many weights together.
+inline constexpr std::size_t most_counted_effects = std::size_t{1} << 24;
+/// Counting gives each class so many rows more, with the levels of all rows.
+inline constexpr double rows_of_usual_levels = 1;
 /// In rows of unit variance.
 inline constexpr double discriminant_ridge = 0.5;
 
@@ -74,11 +118,17 @@ inline constexpr std::size_t least_views_of_a_fold = 100;
 inline constexpr double least_boosting_rate = 0.05;
 inline constexpr double most_boosting_rate = 0.6;
 inline constexpr float boosting_penalty = 1;
+/// The rounds without gain after which growing stops, given those up to the best.
+inline std::size_t patience(std::size_t rounds, double rate) {
+    return static_cast<std::size_t>(3 / rate) + 8 + rounds / 5;
+}
 /// What each output of a view must take off the log of the loss.
 inline constexpr double price_of_a_small_view = 5e-6;
 /// The changes that are tried on a view, and on how many rows at most.
 inline constexpr std::size_t tries_to_grow = 128;
 inline constexpr std::size_t rows_to_grow = 1536;
+/// Those rows are drawn from a stretch of so many.
+inline constexpr std::size_t rows_to_draw_from = 32'768;
 inline constexpr float growing_penalty = 15;
 /// A cell must gain this many times what chance would.
 inline constexpr double price_of_a_cell = 1.5;
@@ -105,7 +155,28 @@ inline constexpr std::size_t rows_to_keep_bred_views = 400;
 inline constexpr std::size_t rows_a_feature_to_keep_them = 4;
 inline constexpr double rows_to_trust_worth = 1000;
 inline constexpr std::size_t rows_to_judge_worth = 1000;
+/// Views are judged by one of so many parts of the rows, or by several in turn.
+inline constexpr std::size_t most_turns = 4;
 inline constexpr int usual_generations = 3;
+/// More values than these, 32 MB, are not stored but worked out again in each pass.
+inline constexpr std::size_t most_stored_values = std::size_t{1} << 23;
+/// With so many rows, threads work together on each training.
+inline constexpr std::size_t rows_to_share_a_training = 4000;
+/// With fewer rows there is one generation.
+inline constexpr std::size_t rows_to_breed_again = 300;
+inline constexpr int most_generations = 12;
+/// A generation, or a change of step, must leave at most this share of the loss to earn more.
+inline constexpr double loss_worth_more_generations = 0.93;
+inline constexpr double loss_worth_another_step = 0.99;
+/// A few views are the best of three times as many, up to this.
+inline constexpr std::size_t candidates_of_few_views = 48;
+/// Past the first so many rows, steps are tried on the second so many.
+inline constexpr std::size_t rows_to_try_steps_on_all = 30'000;
+inline constexpr std::size_t rows_to_try_steps = 12'000;
+
+inline double share_of_views_kept(int generation, bool is_last) {
+    return is_last ? 0.8 : std::min(0.2 + 0.12 * generation, 0.7);
+}
 
 /// What the defaults keep the large views' weights to: about 100 MB.
 inline constexpr std::size_t usual_weights = std::size_t{1} << 24;

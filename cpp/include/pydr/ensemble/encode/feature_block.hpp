@@ -65,13 +65,6 @@ public:
         return bins_.data() + feature * stride_;
     }
 
-    /// Makes room for the bins of features that the encoder has gained, all of which have levels.
-    void grow() {
-        Buffer<Bin> more(encoder_->features.size() * stride_);
-        std::copy_n(bins_.data(), bins_.size(), more.data());
-        bins_ = std::move(more);
-    }
-
     /// The table has the encoder's kinds.
     void read(const Table& table, RowSpan rows, const ReadPlan& plan) {
         rows_ = rows.count;

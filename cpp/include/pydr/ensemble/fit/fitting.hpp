@@ -56,6 +56,31 @@ inline LearningState new_learner(const Predictor& model, const std::vector<Numbe
     return learner;
 }
 
+/// Makes each class's summary from its first rows in the sample.
+inline void summarise_classes(EnsembleState& state, const Sample& sample, Random& random) {
+    const Encoder& encoder = state.predictor.encoder;
+    Summaries& summaries = state.learner->summaries;
+    std::vector<std::size_t> taken(sample.classes());
+    RowList rows;
+    std::vector<std::uint32_t> slots;
+    for (std::size_t row = 0; row < sample.size(); ++row) {
+        const std::uint32_t slot = sample.truth.class_of_row[row];
+        if (taken[slot]++ >= Summaries::rows_worth_adding) continue;
+        rows.push_back(sample.rows[row]);
+        slots.push_back(slot);
+    }
+    const ReadPlan plan = ReadPlan::all(encoder, ReadPlan::number);
+    FeatureBlock block(encoder, byte_run);
+    for (std::size_t first = 0; first < rows.size(); first += byte_run) {
+        const RowSpan part = span_of(rows).part(first, byte_run);
+        block.read(sample.table, part, plan);
+        for (std::size_t i = 0; i < part.count; ++i) {
+            summaries.add(encoder, block, i, slots[first + i], random);
+            summaries.add_entries(sample.table, part[i], slots[first + i], random);
+        }
+    }
+}
+
 /// Searches on `rows` of the batch. The state has counted all the rows that it is to learn, whose
 /// weights `masses` has for each class.
 inline void search(EnsembleState& state, const LabelledBatch& batch, RowSpan rows,
@@ -100,13 +125,7 @@ inline void search(EnsembleState& state, const LabelledBatch& batch, RowSpan row
             model.biases[slot] += std::log((masses[slot] * scale + 0.1) / (sampled[slot] + 0.1));
     }
     apply_class_weights(state);
-    std::vector<std::size_t> taken(model.classes());
-    for (std::size_t row = 0; row < sample.size(); ++row) {
-        const std::size_t slot = sample.truth.class_of_row[row];
-        if (taken[slot]++ >= Summaries::rows_worth_adding) continue;
-        learner.summaries.add(model.encoder, model_search.study().features, row, slot, random);
-        learner.summaries.add_entries(batch.table, sample.rows[row], slot, random);
-    }
+    summarise_classes(state, sample, random);
     const RowSpan explained = rows.part(0, influence_rows);
     note_influence(state, batch.table, explained,
                    static_cast<double>(state.total_rows) / static_cast<double>(explained.count));

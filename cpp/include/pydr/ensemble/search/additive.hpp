@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "../predict/predictor.hpp"
@@ -21,9 +21,11 @@ public:
 
     /// It may add pairs of categories to the study.
     AdditiveParts(ColumnStudy& study, const Sample& sample, const Execution& execution)
-        : study_(study), sample_(sample), execution_(execution), inputs_(study, sample) {
+        : study_(study), sample_(sample), execution_(execution), inputs_(study) {
         if (sample.judged == 0) return;
-        fit_effects(study);
+        if (settings::counts_effects(sample.size(), sample.classes())) count_effects();
+        if (!has_counts_) fit_effects(study);
+        if (!effects.empty()) note_effects();
         fit_logistic();
         fit_discriminant();
     }
@@ -40,6 +42,11 @@ public:
         return found;
     }
 
+    /// Whether a part was tried that needs only a few rows of each class.
+    [[nodiscard]] bool serves_tiny_classes() const {
+        return has_counts_ || !discriminants_.empty();
+    }
+
     /// For all rows, the priors plus each part's share of what it adds to them. A row's part is
     /// that of a fold which has not learnt it, if there is one.
     [[nodiscard]] Grid logits(const std::vector<double>& factors) const {
@@ -47,13 +54,15 @@ public:
         for (std::size_t part = 0; part < count; ++part) {
             const std::size_t folds = part == effects_part ? effect_folds_ : sample_.judged;
             for (std::size_t fold = 0; factors[part] > 0 && fold < folds; ++fold) {
-                const Grid own = logits_of(part, fold);
+                RowList rows;
+                for (RowNumber row = 0; row < sample_.size(); ++row) {
+                    if (sample_.fold_without(row, folds) == fold) rows.push_back(row);
+                }
+                const Grid own = logits_of(part, fold, span_of(rows));
                 for (std::size_t output = 0; output < sums.lines(); ++output) {
-                    for (std::size_t row = 0; row < sample_.size(); ++row) {
-                        if (sample_.fold_without(row, folds) == fold)
-                            sums[output][row] += static_cast<float>(factors[part]) *
-                                                 (own[output][row] - sample_.priors[output]);
-                    }
+                    for (std::size_t i = 0; i < rows.size(); ++i)
+                        sums[output][rows[i]] += static_cast<float>(factors[part]) *
+                                                 (own[output][i] - sample_.priors[output]);
                 }
             }
         }
@@ -64,18 +73,19 @@ public:
     void write(const std::vector<double>& factors, Terms& terms,
                std::vector<double>& biases) const {
         if (factors[effects_part] > 0) write_effects(factors[effects_part], terms, biases);
-        Grid dense(sample_.outputs(), inputs_.values.lines());
+        Grid dense(sample_.outputs(), inputs_.count());
         const auto add = [&](const Grid& weights, double factor, Grid& sums) {
             sums.add(weights, factor);
             for (std::size_t i = 0; i < biases.size(); ++i)
                 biases[i] += factor * (weights[i][weights.length() - 1] - sample_.priors[i]);
         };
-        const bool has_dense_logistic = factors[logistic_part] > 0 && sparse_ == nullptr;
+        const bool has_dense_logistic = factors[logistic_part] > 0 && !sparse_;
         if (has_dense_logistic) {
-            add(logistic_->final_weights(), factors[logistic_part], dense);
+            add(logistic_->final_weights(dense_design(logistic_->rows())), factors[logistic_part],
+                dense);
         } else if (factors[logistic_part] > 0) {
-            Grid weights(sample_.outputs(), design_->inputs());
-            add(logistic_->final_weights(), factors[logistic_part], weights);
+            Grid weights(sample_.outputs(), sparse_->inputs());
+            add(logistic_->final_weights(*sparse_), factors[logistic_part], weights);
             terms.sparse = sparse_->term;
             terms.sparse.weights = by_input(weights, terms.width());
         }
@@ -89,6 +99,10 @@ public:
     std::vector<EffectsFit> effects;
 
 private:
+    static constexpr std::size_t most_outputs_of_numbers = 32;
+    /// Dense fits learn from about so many products of a row and a weight.
+    static constexpr std::size_t usual_products = std::size_t{1} << 21;
+
     /// Without the biases.
     static std::vector<float> by_input(const Grid& weights, std::size_t width) {
         std::vector<float> turned((weights.length() - 1) * width);
@@ -99,29 +113,24 @@ private:
         return turned;
     }
 
-    [[nodiscard]] Grid logits_of(std::size_t part, std::size_t fold) const {
-        if (part == effects_part) return effects[fold].logits();
-        Grid found(sample_.outputs(), sample_.size());
-        if (part == logistic_part && sparse_ != nullptr) {
-            sparse_->add_logits(logistic_->weights[fold], found);
-        } else {
-            add_product(part == logistic_part ? logistic_->weights[fold] : discriminants_[fold],
-                        inputs_.values, found);
-        }
-        return found;
+    [[nodiscard]] DenseDesign dense_design(std::size_t rows) const {
+        return DenseDesign(inputs_.of_rows({0, rows}));
+    }
+
+    [[nodiscard]] Grid logits_of(std::size_t part, std::size_t fold, RowSpan rows) const {
+        if (part == effects_part) return effects[fold].logits(rows);
+        if (part == discriminant_part) return inputs_.logits(discriminants_[fold], rows);
+        if (!sparse_) return inputs_.logits(logistic_->weights[fold], rows);
+        Grid all(sample_.outputs(), sample_.size());
+        sparse_->add_logits(logistic_->weights[fold], all);
+        return columns_of(all, rows);
     }
 
     void note_held(std::size_t part) {
         held_[part] = Grid(sample_.outputs(), sample_.held.size());
         for (std::size_t fold = 0; fold < sample_.judged; ++fold) {
-            if (part != discriminant_part) {
-                sample_.collect(fold, logits_of(part, fold), held_[part]);
-                continue;
-            }
-            // With thousands of classes, logits for all rows would not fit in memory.
             const RowSpan rows = sample_.held_by(fold);
-            Grid own(sample_.outputs(), rows.count);
-            add_product(discriminants_[fold], inputs_.of_rows(rows), own);
+            const Grid own = logits_of(part, fold, rows);
             for (std::size_t output = 0; output < own.lines(); ++output) {
                 for (std::size_t i = 0; i < rows.count; ++i)
                     held_[part][output][rows.first + i] = own[output][i] - sample_.priors[output];
@@ -137,17 +146,19 @@ private:
         for (const Feature& feature : features) {
             bins += feature.bin_count();
             has_levels |= feature.has_levels();
-            has_rare_levels |= feature.has_levels() && feature.bin_count() * 200 > sample_.size();
+            has_rare_levels |=
+                feature.has_levels() &&
+                feature.bin_count() * settings::rows_of_a_common_level > sample_.size();
         }
         // Many classes of numbers alone are better served by the other parts.
         const std::size_t outputs = sample_.outputs();
-        if (std::max(bins, sample_.size()) * outputs > std::size_t{1} << 26 ||
-            (!has_levels && outputs > 32))
+        if (std::max(bins, sample_.size()) * outputs > settings::most_solved_effects ||
+            (!has_levels && outputs > most_outputs_of_numbers))
             return;
         const std::size_t rows =
             has_levels || outputs == 1
                 ? sample_.size()
-                : std::max<std::size_t>(2000, (std::size_t{1} << 21) / features.size() / outputs);
+                : std::max<std::size_t>(2000, usual_products / features.size() / outputs);
         // What rare levels have learnt of a row must not reach the views through it.
         effect_folds_ = has_rare_levels && sample_.folds <= 10 ? sample_.folds : sample_.judged;
         for (std::size_t fold = 0; fold <= effect_folds_; ++fold)
@@ -164,33 +175,66 @@ private:
         if (has_levels) {
             const Truth learnt = sample_.without(0);
             Derivatives derivatives(learnt, false);
-            derivatives.update(effects[0].logits(), learnt);
+            derivatives.update(effects[0].logits({0, sample_.size()}), learnt);
             for (const auto& [first, second] :
                  telling_pairs(study, derivatives.residuals, execution_))
                 study.add_pair(first, second);
             solve(settings::pair_passes);
         }
+    }
+
+    /// The categories with the fewest levels come first.
+    void count_effects() {
+        const auto& features = study_.encoder.features;
+        std::vector<std::pair<std::size_t, std::size_t>> by_size;
+        for (std::size_t index = 0; index < features.size(); ++index) {
+            if (features[index].has_levels() && study_.varies(index))
+                by_size.emplace_back(features[index].bin_count() * sample_.outputs(), index);
+        }
+        std::sort(by_size.begin(), by_size.end());
+        std::vector<bool> is_counted(features.size());
+        std::size_t weights = 0;
+        for (const auto& [size, index] : by_size) {
+            is_counted[index] = (weights += size) <= settings::most_counted_effects;
+            has_counts_ |= is_counted[index];
+        }
+        if (!has_counts_) return;
+        effect_folds_ = sample_.judged;
+        for (std::size_t turn = 0; turn <= effect_folds_; ++turn) {
+            poll(execution_);
+            const std::size_t fold = turn < effect_folds_ ? turn : Sample::no_fold;
+            effects.emplace_back(study_, sample_, fold, 0)
+                .count_levels(is_counted, sample_.without(fold));
+        }
+    }
+
+    void note_effects() {
+        const auto& features = study_.encoder.features;
         note_held(effects_part);
+        for (std::size_t index = 0; index < features.size(); ++index) {
+            auto& shares = shares_of_bins_.emplace_back(features[index].bin_count());
+            const Bin* found = study_.bins(index);
+            for (std::size_t row = 0; row < sample_.size(); ++row)
+                shares[found[row]] += 1 / static_cast<double>(sample_.size());
+        }
     }
 
     void fit_logistic() {
         std::size_t rows = sample_.size();
         if (sample_.table.sparse() != nullptr && study_.numbers.size() < sample_.table.features()) {
-            auto design = std::make_unique<SparseDesign>(sample_);
-            sparse_ = design.get();
-            design_ = std::move(design);
-            if (std::max(design_->inputs(), rows) * sample_.outputs() > std::size_t{1} << 27)
+            sparse_.emplace(sample_);
+            if (std::max(sparse_->inputs(), rows) * sample_.outputs() > std::size_t{1} << 27)
                 return;
+            logistic_.emplace(*sparse_, sample_, rows, execution_);
         } else {
-            const std::size_t weights = inputs_.values.lines() * sample_.outputs();
-            rows = std::min(rows, std::max({40 * inputs_.values.lines(), 50 * sample_.classes(),
-                                            (std::size_t{1} << 21) / weights}));
+            const std::size_t weights = inputs_.count() * sample_.outputs();
+            rows = std::min(rows, std::max({40 * inputs_.count(), 50 * sample_.classes(),
+                                            usual_products / weights}));
             if (inputs_.sources.empty() ||
                 (sample_.classes() > 64 && rows * weights > std::size_t{1} << 28))
                 return;
-            design_ = std::make_unique<DenseDesign>(inputs_.of_rows({0, rows}));
+            logistic_.emplace(dense_design(rows), sample_, rows, execution_);
         }
-        logistic_.emplace(*design_, sample_, rows, execution_);
         note_held(logistic_part);
     }
 
@@ -198,7 +242,7 @@ private:
         const std::size_t most_inputs = logistic_ ? 256 : 2048;
         if (inputs_.sources.empty() || inputs_.sources.size() > most_inputs) return;
         discriminants_.resize(sample_.judged);
-        parallel_for(sample_.judged, sample_.judged * inputs_.values.size(), execution_,
+        parallel_for(sample_.judged, sample_.judged * inputs_.count() * sample_.size(), execution_,
                      [&](std::size_t fold) {
                          discriminants_[fold] =
                              discriminant_weights(inputs_, sample_.without(fold));
@@ -218,9 +262,7 @@ private:
             const Feature& feature = study_.encoder.features[index];
             const NumberStudy& number = study_.numbers[index];
             const std::size_t bins = feature.bin_count();
-            std::vector<double> shares(bins);
-            for (std::size_t row = 0; row < sample_.size(); ++row)
-                shares[study_.features.bins(index)[row]] += 1 / static_cast<double>(sample_.size());
+            const std::vector<double>& shares = shares_of_bins_[index];
             Effect effect{index, std::vector<float>(bins * terms.width())};
             for (std::size_t output = 0; output < terms.outputs; ++output, weights += bins) {
                 const double mean = std::inner_product(shares.begin(), shares.end(), weights, 0.0);
@@ -242,8 +284,10 @@ private:
     const Execution& execution_;
     LinearInputs inputs_;
     std::size_t effect_folds_ = 0;
-    std::unique_ptr<Design> design_;
-    const SparseDesign* sparse_ = nullptr;
+    bool has_counts_ = false;
+    /// For each feature, the share of the rows in each bin.
+    std::vector<std::vector<double>> shares_of_bins_;
+    std::optional<SparseDesign> sparse_;
     std::optional<LogisticFit> logistic_;
     std::vector<Grid> discriminants_;
     Grid held_[count];

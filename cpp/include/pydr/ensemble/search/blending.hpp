@@ -90,7 +90,8 @@ private:
             least = is_kept[i] ? std::min(least, parts_[i].loss) : least;
         const auto say = [&](const Part& part) {
             return part.trust *
-                   std::pow((least + 0.01) / (part.loss + 0.01), settings::power_of_say);
+                   std::pow((least + settings::loss_floor) / (part.loss + settings::loss_floor),
+                            settings::power_of_say);
         };
         for (std::size_t i = 0; i < parts_.size(); ++i) total += is_kept[i] ? say(parts_[i]) : 0;
         for (std::size_t i = 0; i < parts_.size(); ++i) {

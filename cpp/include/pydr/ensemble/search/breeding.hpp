@@ -14,7 +14,7 @@ namespace pydr::detail {
 
 class Population {
 public:
-    Population(const Candidates& candidates, const ValueRows& rows, std::size_t row_count,
+    Population(const Candidates& candidates, const ValueSupply& rows, std::size_t row_count,
                Odds odds, std::size_t views, std::size_t view_size, Random& random)
         : candidates_(candidates), rows_(rows), row_count_(row_count), random_(random),
           view_size_(view_size), odds_(std::move(odds)) {
@@ -87,7 +87,7 @@ private:
     }
 
     const Candidates& candidates_;
-    const ValueRows& rows_;
+    const ValueSupply& rows_;
     std::size_t row_count_;
     Random& random_;
     std::size_t view_size_;

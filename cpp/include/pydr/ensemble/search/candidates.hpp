@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "../../detail/random.hpp"
 #include "../train/batch.hpp"
 #include "../train/effects.hpp"
 
@@ -67,21 +68,50 @@ public:
         add_raw_sources();
     }
 
-    [[nodiscard]] ValueRows large_values() const {
-        ValueRows values(large.size(), sample_.size());
-        values.fill(study_.features, large);
-        for (const Honest& own : honest_) {
-            for (std::size_t row = 0; row < sample_.size(); ++row)
-                values[row][own.large] = own.bytes[row] * (1 << byte_shift);
+    /// The values of the sources for large views that have these numbers.
+    [[nodiscard]] ValueRows large_values(const std::vector<std::uint32_t>& numbers) const {
+        const std::size_t rows = sample_.size();
+        const std::vector<Source> sources = large_sources(numbers);
+        ValueRows values(sources.size(), rows);
+        study_.for_each_block({0, rows}, ReadPlan::bin, [&](std::size_t first, const auto& block) {
+            values.fill(block, sources, first);
+        });
+        for (std::size_t i = 0; i < numbers.size(); ++i) {
+            const std::int8_t* bytes = honest_bytes(numbers[i]);
+            for (std::size_t row = 0; bytes != nullptr && row < rows; ++row)
+                values[row][i] = bytes[row] * (1 << byte_shift);
         }
         return values;
     }
+
+    /// The sources for large views that have these numbers.
+    [[nodiscard]] std::vector<Source>
+    large_sources(const std::vector<std::uint32_t>& numbers) const {
+        std::vector<Source> sources;
+        sources.reserve(numbers.size());
+        for (const std::uint32_t number : numbers) sources.push_back(large[number]);
+        return sources;
+    }
+
+    /// For a source that has learnt from the rows, what stands in for its byte in each. Else null.
+    [[nodiscard]] const std::int8_t* honest_bytes(std::uint32_t large_number) const {
+        for (const Honest& own : honest_) {
+            if (own.large == large_number) return own.bytes.data();
+        }
+        return nullptr;
+    }
+
+    [[nodiscard]] const ColumnStudy& study() const { return study_; }
 
     /// The small views' lines, `[line * byte_stride() + row]`.
     [[nodiscard]] Buffer<std::int8_t> small_bytes() const {
         const std::size_t stride = byte_stride();
         Buffer<std::int8_t> bytes(line_of(small.size(), false) * stride);
-        encoding_kernels().write_bytes(study_.features.job(small, stride), bytes.data() + stride);
+        study_.for_each_block({0, sample_.size()}, ReadPlan::bin,
+                              [&](std::size_t first, const auto& block) {
+                                  encoding_kernels().write_bytes(block.job(small, stride),
+                                                                 bytes.data() + stride + first);
+                              });
         for (const Honest& own : honest_) {
             std::int8_t* line = bytes.data() + line_of(own.small, false) * stride;
             for (std::size_t row = 0; row < sample_.size(); ++row)
@@ -144,7 +174,7 @@ private:
     template <class HonestScore = std::nullptr_t>
     void add_scores(std::uint32_t index, const std::vector<double>& scores,
                     const HonestScore& honest_score = nullptr) {
-        const Bin* levels = study_.features.bins(index);
+        const Bin* levels = study_.bins(index);
         const auto rows = static_cast<double>(sample_.size());
         double mean = 0;
         double variance = 1e-12;
@@ -221,10 +251,9 @@ private:
         std::vector<double> scores;
         for (Bin level = 0; level < levels.count(); ++level)
             scores.push_back(score(effects_.back(), level));
-        // One row hardly moves a common level, whose folds would only add noise.
-        constexpr std::uint32_t common = 200;
+        // For a common level, the folds would only add noise.
         add_scores(index, scores, [&](std::size_t row, Bin level) {
-            return level == 0 || levels.rows(level) >= common
+            return level == 0 || levels.rows(level) >= settings::rows_of_a_common_level
                        ? scores[level]
                        : score(effects_[sample_.fold_without(row, effects_.size() - 1)], level);
         });
@@ -248,7 +277,7 @@ inline std::vector<double> feature_odds(const ColumnStudy& study, const Truth& t
     // gives.
     const auto information = [&](std::size_t index, std::size_t shift) {
         const Feature& feature = study.encoder.features[index];
-        const Bin* bins = study.features.bins(index);
+        const Bin* bins = study.bins(index);
         std::vector<std::uint8_t> group_of(feature.bin_count());
         for (std::size_t bin = 0; bin < group_of.size(); ++bin)
             group_of[bin] = static_cast<std::uint8_t>(

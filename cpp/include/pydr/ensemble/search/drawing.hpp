@@ -106,7 +106,7 @@ inline std::vector<double> first_style_odds(const SourceChoices& candidates,
 
 class ViewSampler {
 public:
-    ViewSampler(const SourceChoices& candidates, const ValueRows& rows, std::size_t row_count,
+    ViewSampler(const SourceChoices& candidates, const ValueSupply& rows, std::size_t row_count,
                 const Odds& odds, std::size_t size, Random& random)
         : candidates_(candidates), rows_(rows), row_count_(row_count), styles_(odds.styles),
           features_(odds.features), size_(size), random_(random) {}
@@ -155,7 +155,7 @@ private:
     }
 
     ViewSpec draw(std::size_t style, const Features& features) {
-        const Value* anchor = rows_[random_.below(row_count_)];
+        const std::size_t anchor = random_.below(row_count_);
         ViewSpec spec{style, {}};
         for (const std::size_t feature : features)
             spec.channels.push_back(channel(styles[style], feature, anchor));
@@ -163,13 +163,13 @@ private:
         return spec;
     }
 
-    Channel channel(const Style& style, std::size_t feature, const Value* anchor) {
+    Channel channel(const Style& style, std::size_t feature, std::size_t anchor) {
         const SourceChoices::OfFeature& own = candidates_.of_feature[feature];
         if (style.values == Style::Values::raw && own.raw != SourceChoices::none) return {own.raw};
         const std::uint32_t source = own.large[random_.below(own.large.size())];
         const Value flip =
             style.values == Style::Values::mirrored && random_.chance(0.5) ? ~channel_bits : 0;
-        const Value at_anchor = anchor[source] ^ flip;
+        const Value at_anchor = rows_.at(anchor, source) ^ flip;
         const double offset = random_.bell() * style.spread * value_unit - style.anchor * at_anchor;
         return {source, flip, static_cast<Value>(offset) & ~channel_bits};
     }
@@ -203,7 +203,7 @@ private:
     }
 
     const SourceChoices& candidates_;
-    const ValueRows& rows_;
+    const ValueSupply& rows_;
     std::size_t row_count_;
     Lottery styles_;
     Lottery features_;

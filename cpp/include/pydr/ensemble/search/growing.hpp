@@ -57,7 +57,7 @@ private:
         const std::vector<std::size_t> outputs = draw_outputs(all);
         width_ = outputs.size() > 2 ? 8 : 2 * outputs.size();
         // The rows are in random order, so any long stretch of them is fair.
-        const std::size_t count = std::min<std::size_t>(booster.truth.rows, 32'768);
+        const std::size_t count = std::min(booster.truth.rows, settings::rows_to_draw_from);
         const std::size_t first = random_.below(booster.truth.rows - count + 1);
         sizes_.assign(count, 0);
         for (const std::size_t output : outputs) {

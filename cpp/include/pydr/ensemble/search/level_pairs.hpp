@@ -64,8 +64,7 @@ telling_pairs(const ColumnStudy& study, const Grid& residuals, const Execution& 
     }
     parallel_for(found.size(), found.size() * residuals.size() * 4, execution, [&](std::size_t i) {
         auto& [evidence, first, second] = found[i];
-        evidence =
-            pair_evidence(study.features.bins(first), study.features.bins(second), residuals);
+        evidence = pair_evidence(study.bins(first), study.bins(second), residuals);
     });
     std::sort(found.rbegin(), found.rend());
     std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;

@@ -46,6 +46,7 @@ public:
                          odds_[fold] = feature_odds(
                              study_, sample.without(fold < sample.judged ? fold : Sample::no_fold));
                      });
+        study_.release_number_bins();
     }
 
     [[nodiscard]] const ColumnStudy& study() const { return study_; }
@@ -67,15 +68,16 @@ public:
         if (std::any_of(factors.begin(), factors.begin() + large_part,
                         [](double factor) { return factor > 0; }))
             model.fitted.outputs = sample_.outputs();
-        additive_.write(factors, model.fitted, biases_);
         if (factors[small_part] > 0)
             model.fitted.small_views = small_->final_views(factors[small_part]);
+        small_.reset();
+        additive_.write(factors, model.fitted, biases_);
         model.views = large.final_views();
         model.views_vote = factors[large_part] > 0;
         found.weights =
             model.views_vote ? large.trained(model.views) : Weights(model.views, sample_.classes());
         found.step = large.schedule.step * (model.views_vote ? factors[large_part] : 1);
-        model.sources = model.views.keep_used(candidates_.large);
+        model.sources = model.views.keep_used(large.sources());
         model.votes = Votes(model.views, sample_.classes());
         if (model.views_vote) {
             found.weights.scale(factors[large_part]);
@@ -97,11 +99,16 @@ private:
 
     /// Returns each part's factor, and sets the biases.
     std::vector<double> choose(LargeViewSearch& large) {
-        const auto outputs = static_cast<double>(sample_.outputs());
-        const double fixed_time = 5 + outputs + 0.3 * static_cast<double>(study_.numbers.size());
+        const std::size_t outputs = sample_.outputs();
+        const double fixed_time = settings::fixed_time(study_.numbers.size(), outputs);
         const double price = settings::price_of_time_for(sample_.size(), sample_.classes());
         report(execution_, 0.15);
         std::vector<Part> parts = additive_.parts();
+        const bool tries_large = !settings::has_tiny_classes(sample_.size(), sample_.classes()) ||
+                                 !additive_.serves_tiny_classes();
+        // They come first, so that their memory is free again before the small views take theirs.
+        if (tries_large) large.search();
+        report(execution_, 0.5);
         std::vector<double> start(AdditiveParts::count);
         const std::size_t small_count = most_small_views();
         double small_time = 0;
@@ -114,26 +121,18 @@ private:
             }
             small_.emplace(sample_, candidates_, odds_, additive_.logits(start), small_count,
                            Random(random_.next()), execution_);
-            small_time += 0.6 * static_cast<double>(study_.numbers.size()) +
-                          static_cast<double>(small_->count()) * (0.04 + 0.07 * outputs);
+            small_time +=
+                settings::time_of_small_views(small_->count(), study_.numbers.size(), outputs);
         }
         parts.push_back({small_ ? &small_->held : nullptr, small_time, 1,
                          small_ && small_->is_averaged() ? settings::credit_for_averaging : 0});
-        report(execution_, 0.45);
-        // Classes of a few rows each leave large views nothing to learn, at a great cost.
-        const bool tries_large = sample_.classes() <= 256 ||
-                                 sample_.size() > 20 * sample_.classes() ||
-                                 parts[AdditiveParts::discriminant_part].held == nullptr;
-        if (tries_large) large.search();
         // Where only large views can tell the classes apart, larger ones are worth their time.
         if (tries_large && options_.view_size == 0 && !expected_.is_stream &&
             is_far_ahead(large.held, parts))
             large.search_again(options_.views != 0 ? options_.views : settings::views_alone.count,
                                settings::views_alone.size);
-        const double view_time =
-            outputs == 1 && large.size() == shuffled_view_size ? 0.7 : 3 + outputs / 24;
-        parts.push_back(
-            {tries_large ? &large.held : nullptr, static_cast<double>(large.count()) * view_time});
+        parts.push_back({tries_large ? &large.held : nullptr,
+                         settings::time_of_large_views(large.count(), large.size(), outputs)});
 
         Calibration best = blend(parts, fixed_time, price);
         biases_ = best.biases;
@@ -149,7 +148,8 @@ private:
         };
         return sample_.classes() == 2 &&
                std::all_of(others.begin(), others.end(), [&, own = loss(held)](const Part& other) {
-                   return other.held == nullptr || own < 0.6 * loss(*other.held);
+                   return other.held == nullptr ||
+                          own < settings::loss_far_ahead * loss(*other.held);
                });
     }
 

@@ -31,7 +31,6 @@ public:
         const auto size = static_cast<double>(sample.size());
         rate_ = std::clamp(std::sqrt(size) / static_cast<double>(most_each),
                            settings::least_boosting_rate, settings::most_boosting_rate);
-        tries_ = settings::tries_to_grow;
         for (std::size_t fold = 0; fold < sample.judged; ++fold)
             boosters_.emplace_back(lines_, sample.without(fold), start_);
         // A lone fold grows two views at once, so that it has work for two threads.
@@ -80,10 +79,11 @@ private:
         std::size_t best_count = 0;
         Team team(std::min(execution_.threads, growers_.size()));
         for (std::size_t round = 1;
-             round <= most_rounds && round <= best_round + patience(best_round); ++round) {
+             round <= most_rounds && round <= best_round + settings::patience(best_round, rate_);
+             ++round) {
             poll(execution_);
             team.for_each(growers_.size(), [&](std::size_t i) {
-                grown[i] = growers_[i](boosters_[i / together_], tries_);
+                grown[i] = growers_[i](boosters_[i / together_], settings::tries_to_grow);
             });
             team.for_each(sample_.judged, [&](std::size_t fold) {
                 losses[fold] = add(fold, &grown[fold * together_]);
@@ -111,10 +111,6 @@ private:
         growers_.clear();
     }
 
-    [[nodiscard]] std::size_t patience(std::size_t rounds) const {
-        return static_cast<std::size_t>(3 / rate_) + 8 + rounds / 5;
-    }
-
     /// Returns the summed loss of the fold's held-out rows.
     double add(std::size_t fold, const SmallView* views) {
         Booster& booster = boosters_[fold];
@@ -134,7 +130,6 @@ private:
     /// How many folds give their views to the final model.
     std::size_t folds_ = 1;
     std::size_t together_ = 1;
-    std::size_t tries_ = 0;
     double rate_ = 0;
     std::vector<Booster> boosters_;
     std::vector<ViewGrower> growers_;

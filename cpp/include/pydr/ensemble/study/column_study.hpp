@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +29,10 @@ struct NumberStudy {
     Source rank;
     /// False if the curve crowds many rows together, so that the rank must stand in for it.
     bool curve_resolves = true;
+    /// The variance of its z-score that the discriminant adds to what it sees. A column that is
+    /// mostly one value hardly varies within the classes that have only that, yet one odd cell must
+    /// not rule those out.
+    float least_variance = 0;
 };
 
 /// The columns of a sparse table whose presence tells most of the class, in order.
@@ -80,21 +85,23 @@ inline std::vector<std::uint32_t> telling_columns(const Sample& sample) {
     return chosen;
 }
 
+/// It keeps the sample's bins and levels. The numbers would be a second copy of the table, so
+/// whoever needs them reads them again, a block at a time.
 class ColumnStudy {
 public:
     ColumnStudy(const Sample& sample, std::vector<Kind> kinds, const Execution& execution)
         : encoder(features_of(sample, std::move(kinds))), numbers(encoder.features.size()),
-          features(encoder, sample.size()), sample_(sample) {
-        ReadPlan plan = ReadPlan::all(encoder, ReadPlan::number);
-        plan.binned.clear();
-        features.read(sample.table, span_of(sample.rows), plan);
-        parallel_for(numbers.size(), numbers.size() * sample.size() * 8, execution,
-                     [&](std::size_t index) {
-                         if (encoder.features[index].has_levels()) return study_levels(index);
-                         study_number(index);
-                         encoder.features[index].bins.find(features.numbers(index), sample.size(),
-                                                           features.bins(index));
-                     });
+          sample_(sample), execution_(execution), stride_(round_up(sample.size(), group_rows)) {
+        std::vector<std::size_t> of_numbers;
+        std::vector<std::size_t> of_levels;
+        for (std::size_t index = 0; index < numbers.size(); ++index)
+            (encoder.features[index].has_levels() ? of_levels : of_numbers).push_back(index);
+        bins_.resize(numbers.size());
+        for (const std::size_t index : of_levels)
+            bins_[index] = level_bins_.emplace_back(stride_).data();
+        parallel_for(of_levels.size(), of_levels.size() * sample.size() * 8, execution,
+                     [&](std::size_t i) { study_levels(of_levels[i]); });
+        study_numbers(of_numbers);
     }
 
     ColumnStudy(const ColumnStudy&) = delete;
@@ -106,11 +113,68 @@ public:
         Feature pair{encoder.features[first].column, Reading::pair, first, second};
         encoder.features.push_back(std::move(pair));
         numbers.emplace_back();
-        features.grow();
-        Bin* levels = features.bins(numbers.size() - 1);
+        Bin* levels = bins_.emplace_back(level_bins_.emplace_back(stride_).data());
         for (std::size_t row = 0; row < sample_.size(); ++row)
             levels[row] = encoder.features.back().levels.add(
-                key_of_pair(features.bins(first)[row], features.bins(second)[row]));
+                key_of_pair(bins(first)[row], bins(second)[row]));
+    }
+
+    /// A feature's bin or level in each of the sample's rows.
+    [[nodiscard]] const Bin* bins(std::size_t index) const {
+        assert(bins_[index] != nullptr);
+        return bins_[index];
+    }
+
+    /// Afterwards `bins` serves only the features that have levels.
+    void release_number_bins() {
+        number_bins_ = {};
+        for (std::size_t index = 0; index < bins_.size(); ++index) {
+            if (!encoder.features[index].has_levels()) bins_[index] = nullptr;
+        }
+    }
+
+    /// Reads any few of the sample's rows. It allocates nothing after it has been made.
+    class Reader {
+    public:
+        /// `needs` has what is to be read of each feature.
+        Reader(const ColumnStudy& study, std::vector<ReadPlan::Need> needs, std::size_t capacity)
+            : study_(study), block_(study.encoder, capacity), in_table_(capacity) {
+            for (std::size_t index = 0; index < needs.size(); ++index) {
+                if (!study.encoder.features[index].has_levels()) continue;
+                if (std::exchange(needs[index], ReadPlan::nothing) == ReadPlan::bin)
+                    with_levels_.push_back(index);
+            }
+            plan_ = ReadPlan(study.encoder, std::move(needs));
+        }
+
+        const FeatureBlock& operator()(RowSpan rows) {
+            for (std::size_t i = 0; i < rows.count; ++i)
+                in_table_[i] = study_.sample_.rows[rows[i]];
+            block_.read(study_.sample_.table, span_of(in_table_).part(0, rows.count), plan_);
+            for (const std::size_t index : with_levels_) {
+                for (std::size_t i = 0; i < rows.count; ++i)
+                    block_.bins(index)[i] = study_.bins(index)[rows[i]];
+            }
+            return block_;
+        }
+
+    private:
+        const ColumnStudy& study_;
+        FeatureBlock block_;
+        RowList in_table_;
+        ReadPlan plan_;
+        std::vector<std::size_t> with_levels_;
+    };
+
+    /// Calls `visit(first, block)` for some of the sample's rows, where `first` is the block's
+    /// place among those and a multiple of `byte_run`.
+    template <class Visit>
+    void for_each_block(RowSpan rows, ReadPlan::Need need, const Visit& visit) const {
+        const std::size_t capacity =
+            round_up(std::min(rows.count, divide_up(block_cells, numbers.size())), byte_run);
+        Reader read(*this, std::vector(numbers.size(), need), capacity);
+        for (std::size_t first = 0; first < rows.count; first += capacity)
+            visit(first, read(rows.part(first, capacity)));
     }
 
     [[nodiscard]] bool varies(std::size_t index) const {
@@ -121,10 +185,11 @@ public:
     Encoder encoder;
     /// For each feature, though only numbers have one.
     std::vector<NumberStudy> numbers;
-    /// Of all the sample's rows.
-    FeatureBlock features;
 
 private:
+    /// A block of so many cells stays in the second-level cache.
+    static constexpr std::size_t block_cells = std::size_t{1} << 15;
+
     static Encoder features_of(const Sample& sample, std::vector<Kind> kinds) {
         Encoder made{std::move(kinds), {}};
         for (const std::uint32_t column : telling_columns(sample)) {
@@ -143,7 +208,7 @@ private:
     void study_levels(std::size_t index) {
         Feature& feature = encoder.features[index];
         CellTexts cells(sample_.table.column(feature.column));
-        Bin* found = features.bins(index);
+        Bin* found = bins_[index];
         LevelTable all;
         for (std::size_t row = 0; row < sample_.size(); ++row) {
             const auto cell = cells[sample_.rows[row]];
@@ -162,8 +227,30 @@ private:
         }
     }
 
-    void study_number(std::size_t index) {
-        const double* all = features.numbers(index);
+    /// Reads whole columns, a few at a time.
+    void study_numbers(const std::vector<std::size_t>& indices) {
+        number_bins_ = Buffer<Bin>(indices.size() * stride_);
+        const std::size_t together =
+            std::max(divide_up(indices.size(), settings::most_passes_to_study),
+                     settings::cells_studied_together / sample_.size());
+        for (std::size_t first = 0; first < indices.size(); first += together) {
+            poll(execution_);
+            const std::size_t count = std::min(together, indices.size() - first);
+            Encoder some;
+            for (std::size_t i = first; i < first + count; ++i)
+                some.features.push_back(encoder.features[indices[i]]);
+            FeatureBlock block(some, sample_.size());
+            block.read(sample_.table, span_of(sample_.rows), ReadPlan::all(some, ReadPlan::number));
+            parallel_for(count, count * sample_.size() * 8, execution_, [&](std::size_t i) {
+                const std::size_t index = indices[first + i];
+                study_number(index, block.numbers(i));
+                bins_[index] = &number_bins_[(first + i) * stride_];
+                encoder.features[index].bins.find(block.numbers(i), sample_.size(), bins_[index]);
+            });
+        }
+    }
+
+    void study_number(std::size_t index, const double* all) {
         NumberStudy& study = numbers[index];
         study.has_missing =
             std::any_of(all, all + sample_.size(), [](double x) { return std::isnan(x); });
@@ -200,6 +287,24 @@ private:
             source->missing = value_of(*source, study.median, bins.of(study.median));
         }
         if (study.has_missing) study.curve.missing = study.rank.missing = lowest_missing;
+        study.least_variance = least_variance(study, all);
+    }
+
+    /// That of a quarter of the z-score's range, if the median is half the rows or more.
+    [[nodiscard]] float least_variance(const NumberStudy& study, const double* all) const {
+        const auto usual = std::count(all, all + sample_.size(), study.median);
+        if (2 * static_cast<std::size_t>(usual) < sample_.size()) return 0;
+        double ends[group_rows] = {study.median, study.median};
+        for (std::size_t row = 0; row < sample_.size(); ++row) {
+            ends[0] = std::min(ends[0], all[row]);
+            ends[1] = std::max(ends[1], all[row]);
+        }
+        const Bin no_bins[group_rows] = {};
+        float scores[group_rows];
+        encoding_kernels().write_floats({&study.straight, 1, ends, no_bins, 0, 2, group_rows},
+                                        scores);
+        const float quarter = (scores[1] - scores[0]) / 4;
+        return quarter * quarter;
     }
 
     /// Spreads the bins over a byte, and keeps the lowest for NaN if there is any.
@@ -215,6 +320,13 @@ private:
     }
 
     const Sample& sample_;
+    const Execution& execution_;
+    std::size_t stride_;
+    /// The numbers' lines share a buffer, so that the system gets it back whole.
+    Buffer<Bin> number_bins_;
+    std::vector<Buffer<Bin>> level_bins_;
+    /// Each feature's line in one of those.
+    std::vector<Bin*> bins_;
 };
 
 } // namespace pydr::detail

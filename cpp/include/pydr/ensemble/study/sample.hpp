@@ -13,6 +13,15 @@
 
 namespace pydr::detail {
 
+/// Some rows' logits, from those of all.
+inline Grid columns_of(const Grid& logits, RowSpan rows) {
+    Grid some(logits.lines(), rows.count);
+    for (std::size_t output = 0; output < some.lines(); ++output) {
+        for (std::size_t i = 0; i < rows.count; ++i) some[output][i] = logits[output][rows[i]];
+    }
+    return some;
+}
+
 /// A part of a model is trained once without each judged fold, and once on all rows.
 class Sample {
 public:
@@ -100,7 +109,7 @@ public:
     Truth truth;
     std::vector<float> priors;
 
-    std::size_t folds = 5;
+    std::size_t folds = 0;
     /// The first so many folds judge. 0 if the rows are too few.
     std::size_t judged = 0;
     /// `folds` for a row that no fold has.
@@ -110,16 +119,17 @@ public:
     Truth held_truth;
 
 private:
+    /// A fold's number, and the one after the last, fit a byte below `no_fold`.
+    static constexpr std::size_t most_folds = 200;
+
     /// Each fold gets its share of every class. A class's only row is never held out.
     void deal_folds() {
         std::vector<std::size_t> counts(classes());
         for (std::size_t row = 0; row < size(); ++row) ++counts[truth.class_of_row[row]];
         const std::size_t minority = size() - *std::max_element(counts.begin(), counts.end());
-        // Each held row has a logit for every class.
-        const std::size_t affordable =
-            std::max<std::size_t>(500, (std::size_t{1} << 21) / outputs());
-        if (size() > 50'000 && minority > 10'000) folds = 10;
-        folds = std::clamp<std::size_t>(divide_up(size(), affordable), folds, 200);
+        const std::size_t affordable = settings::most_held_rows(outputs());
+        folds = std::clamp(divide_up(size(), affordable), settings::least_folds(size(), minority),
+                           most_folds);
         std::vector<std::size_t> next(classes());
         std::exclusive_scan(counts.begin(), counts.end(), next.begin(), std::size_t{0});
         for (std::size_t row = 0; row < size(); ++row) {

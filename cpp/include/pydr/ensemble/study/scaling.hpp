@@ -29,6 +29,17 @@ inline Value value_of(const Source& source, double number, Bin bin = 0) {
     return values[0];
 }
 
+/// The z-score, held within `reach` deviations. `framed` has a centre and a unit, and the mean and
+/// the deviation are in that frame.
+inline Source z_score_source(Source framed, double mean, double deviation, double reach) {
+    framed.pieces = 1;
+    framed.knots[0] = static_cast<float>(mean - reach * deviation);
+    framed.knots[1] = static_cast<float>(mean + reach * deviation);
+    framed.slopes[0] = static_cast<float>(value_unit / deviation);
+    framed.lowest = static_cast<Value>(-reach * value_unit);
+    return framed;
+}
+
 /// The mean and the deviation of a column's bulk, in a frame that suits it.
 struct Bulk {
     /// `sorted` is finite and not empty. Numbers far from all the usual ones, such as fill values,
@@ -61,15 +72,8 @@ struct Bulk {
         return std::clamp((number - framed.centre) * framed.unit, -1e30, 1e30);
     }
 
-    /// The z-score, held within `reach` deviations.
     [[nodiscard]] Source straight(double reach = 4) const {
-        Source source = framed;
-        source.pieces = 1;
-        source.knots[0] = static_cast<float>(mean - reach * deviation);
-        source.knots[1] = static_cast<float>(mean + reach * deviation);
-        source.slopes[0] = static_cast<float>(value_unit / deviation);
-        source.lowest = static_cast<Value>(-reach * value_unit);
-        return source;
+        return z_score_source(framed, mean, deviation, reach);
     }
 
     /// A source with its centre and its unit alone.
@@ -96,7 +100,7 @@ public:
             if (is_in_middle && gap > 1 && first / gap == end / gap) continue;
             const double rank = static_cast<double>(first + end) / 2 / count - 0.5;
             const double score = std::clamp((x - bulk.mean) / bulk.deviation, -4.0, 4.0);
-            points_.push_back({x, 0.7 * score + 0.3 * rank * std::sqrt(12.0)});
+            points_.push_back({x, share_of_score * score + share_of_rank * rank * std::sqrt(12.0)});
         }
     }
 
@@ -132,6 +136,9 @@ public:
     }
 
 private:
+    static constexpr double share_of_score = 0.7;
+    static constexpr double share_of_rank = 0.3;
+
     struct Point {
         float x;
         double y;

@@ -11,25 +11,66 @@
 
 namespace pydr::detail {
 
-/// Some sources' values, row by row, since learning visits rows at random.
-class ValueRows {
+/// Where a batch gets some sources' values in any rows.
+class ValueSupply {
+public:
+    virtual ~ValueSupply() = default;
+    /// The number of sources.
+    [[nodiscard]] virtual std::size_t width() const = 0;
+    [[nodiscard]] virtual Value at(std::size_t row, std::uint32_t source) const = 0;
+    /// Writes a line for each of `sources`, and may fill up its last group of rows. Threads that
+    /// call it at once differ in their `share`.
+    virtual void write_lines(RowSpan rows, const std::vector<std::uint32_t>& sources, Value* lines,
+                             std::size_t stride, std::size_t share) const = 0;
+};
+
+/// Stores the values row by row, since learning visits rows at random.
+class ValueRows final : public ValueSupply {
 public:
     ValueRows(std::size_t sources, std::size_t rows)
         : width_(sources), values_(sources * rows), lines_(sources * group_rows) {}
 
-    [[nodiscard]] std::size_t width() const { return width_; }
+    [[nodiscard]] std::size_t width() const override { return width_; }
     Value* operator[](std::size_t row) { return values_.data() + row * width_; }
     const Value* operator[](std::size_t row) const { return values_.data() + row * width_; }
 
-    /// Takes the block's rows.
-    void fill(const FeatureBlock& features, const std::vector<Source>& sources) {
+    [[nodiscard]] Value at(std::size_t row, std::uint32_t source) const override {
+        return (*this)[row][source];
+    }
+
+    /// Takes the block's rows as its own from `start` on.
+    void fill(const FeatureBlock& features, const std::vector<Source>& sources,
+              std::size_t start = 0) {
         for (std::size_t first = 0; first < features.rows(); first += group_rows) {
             const ScaleJob job = features.job(sources, group_rows, first, group_rows);
             encoding_kernels().write_values(job, lines_.data());
             for (std::size_t row = 0; row < job.rows; ++row) {
-                Value* values = (*this)[first + row];
+                Value* values = (*this)[start + first + row];
                 for (std::size_t i = 0, width = width_; i < width; ++i)
                     values[i] = lines_[i * group_rows + row];
+            }
+        }
+    }
+
+    void write_lines(RowSpan rows, const std::vector<std::uint32_t>& sources, Value* lines,
+                     std::size_t stride, std::size_t) const override {
+        constexpr std::size_t together = 4;
+        constexpr std::size_t rows_ahead = 8;
+        constexpr std::size_t most_prefetched = 256;
+        const std::size_t prefetched = std::min(width_, most_prefetched);
+        for (std::size_t place = 0; place < rows.count; place += together) {
+            const Value* some[together];
+            for (std::size_t i = 0; i < together; ++i) {
+                some[i] = (*this)[rows[std::min(place + i, rows.count - 1)]];
+                const Value* later =
+                    (*this)[rows[std::min(place + i + rows_ahead, rows.count - 1)]];
+                for (std::size_t next = 0; next < prefetched; next += cache_line / sizeof(Value))
+                    __builtin_prefetch(later + next);
+            }
+            Value* line = lines + place;
+            for (const std::uint32_t source : sources) {
+                for (std::size_t i = 0; i < together; ++i) line[i] = some[i][source];
+                line += stride;
             }
         }
     }
@@ -46,7 +87,7 @@ class Batch {
 public:
     static constexpr std::size_t max_rows = 256;
 
-    Batch(const Views& views, const ValueRows& rows, std::size_t width, std::size_t capacity)
+    Batch(const Views& views, const ValueSupply& rows, std::size_t width, std::size_t capacity)
         : views_(views), rows_(rows), width_(width),
           stride_(round_up(std::min(capacity, max_rows), group_rows)),
           cells_(views.lookups() * stride_) {
@@ -63,26 +104,10 @@ public:
 
     [[nodiscard]] std::size_t capacity() const { return stride_; }
 
-    /// Takes the rows `numbers[first]` to `numbers[end - 1]`.
-    void load(const RowNumber* numbers, std::size_t first, std::size_t end) {
-        constexpr std::size_t together = 4;
-        constexpr std::size_t ahead = 8;
-        const std::size_t stride = line_stride();
-        for (std::size_t place = first; place < end; place += together) {
-            const Value* rows[together];
-            for (std::size_t i = 0; i < together; ++i) {
-                rows[i] = rows_[numbers[std::min(place + i, end - 1)]];
-                const Value* later = rows_[numbers[std::min(place + i + ahead, end - 1)]];
-                for (std::size_t next = 0; next < std::min<std::size_t>(rows_.width(), 256);
-                     next += 16)
-                    __builtin_prefetch(later + next);
-            }
-            Value* line = values_.data() + place;
-            for (const std::uint32_t source : used_) {
-                for (std::size_t i = 0; i < together; ++i) line[i] = rows[i][source];
-                line += stride;
-            }
-        }
+    /// Takes the rows `numbers[first]` to `numbers[end - 1]`. Threads differ in their `share`.
+    void load(const RowNumber* numbers, std::size_t first, std::size_t end, std::size_t share = 0) {
+        rows_.write_lines({first, end - first, numbers}, used_, values_.data() + first,
+                          line_stride(), share);
     }
 
     void find_cells(std::size_t view, std::size_t rows) {
@@ -110,7 +135,7 @@ private:
 
     /// Its channels name places in `used_`.
     Views views_;
-    const ValueRows& rows_;
+    const ValueSupply& rows_;
     std::size_t width_;
     std::size_t stride_;
     std::vector<std::uint32_t> used_;

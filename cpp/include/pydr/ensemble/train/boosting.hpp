@@ -71,23 +71,26 @@ private:
     void solve(Moments* sums, float rate, float* weights, float* changes) const {
         constexpr std::size_t levels = small_view_size - 1;
         constexpr float penalty = settings::boosting_penalty;
+        constexpr int sweeps = 3;
+        constexpr float damping = 3.5F;
+        constexpr float curvature_of_residual = 0.1F;
         float curvatures[small_view_cells] = {};
         for (const Order order : present_) {
             changes[order] = 0;
             // A cell that is far from right has too little curvature.
-            sums[order].curvature += 0.1F * std::abs(sums[order].residual);
+            sums[order].curvature += curvature_of_residual * std::abs(sums[order].residual);
             for (const std::uint8_t set : order_sets.of[order])
                 curvatures[set] += sums[order].curvature;
         }
-        for (int sweep = 0; sweep < 3; ++sweep) {
+        for (int sweep = 0; sweep < sweeps; ++sweep) {
             float residuals[small_view_cells] = {};
             for (const Order order : present_) {
                 const float left = sums[order].residual - sums[order].curvature * changes[order];
                 for (const std::uint8_t set : order_sets.of[order]) residuals[set] += left;
             }
             for (std::size_t set = 0; set < small_view_cells; ++set)
-                weights[set] +=
-                    (residuals[set] - penalty * weights[set]) / (3.5F * curvatures[set] + penalty);
+                weights[set] += (residuals[set] - penalty * weights[set]) /
+                                (damping * curvatures[set] + penalty);
             for (const Order order : present_) {
                 float sum = 0;
                 for (std::size_t level = 0; level < levels; ++level)

@@ -34,7 +34,7 @@ struct Pass {
 
 /// Rows to learn from, whose classes are slots.
 struct Examples {
-    const ValueRows& values;
+    const ValueSupply& values;
     const Truth& truth;
     /// What else the model adds to the logits: `[row * offset_stride + class]`.
     const float* offsets;
@@ -125,7 +125,7 @@ private:
         if (first_group == end_group) return;
         const std::size_t start = first_group * group_rows;
         const std::size_t end = std::min(end_group * group_rows, count);
-        batch_.load(pass.rows + first, start, end);
+        batch_.load(pass.rows + first, start, end, share);
     }
 
     void find_steps(const Pass& pass, std::size_t first, std::size_t count, std::size_t share) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstddef>
 #include <utility>
@@ -155,7 +156,7 @@ public:
     /// It learns from the first `rows` of the sample.
     EffectsFit(const ColumnStudy& study, const Sample& sample, std::size_t fold, std::size_t rows)
         : biases(sample.priors), study_(study), truth_(sample.without(fold, rows)),
-          logits_(sample.prior_logits(truth_.rows)) {}
+          has_all_rows_(truth_.rows == sample.size()), logits_(sample.prior_logits(truth_.rows)) {}
 
     /// One pass over the features, among them any that are new to the study.
     void improve() {
@@ -172,32 +173,65 @@ public:
         }
     }
 
+    /// In place of any passes: gives the features that `is_counted` marks the weights of naive
+    /// Bayes, which need no logits for the rows of `learnt`. They all have levels.
+    void count_levels(const std::vector<bool>& is_counted, const Truth& learnt) {
+        assert(solvers_.empty() && learnt.classes > 2);
+        is_used_ = is_counted;
+        const auto class_weights = learnt.class_weights();
+        const double total = learnt.total_weight();
+        for (std::size_t index = 0; index < is_used_.size(); ++index) {
+            auto& weights =
+                solvers_.emplace_back(study_, index, is_used_[index] ? learnt.classes : 0).weights;
+            if (!is_used_[index]) continue;
+            const std::size_t levels = study_.encoder.features[index].bin_count();
+            const Bin* found = study_.bins(index);
+            std::vector<double> shares(levels);
+            for (std::size_t row = 0; row < learnt.rows; ++row) {
+                weights[learnt.class_of_row[row] * levels + found[row]] += learnt.weights[row];
+                shares[found[row]] += learnt.weights[row] / total;
+            }
+            constexpr double usual = settings::rows_of_usual_levels;
+            for (std::size_t c = 0; c < learnt.classes; ++c) {
+                for (std::size_t level = 0; level < levels; ++level) {
+                    float& weight = weights[c * levels + level];
+                    if (shares[level] == 0) continue;
+                    weight = static_cast<float>(
+                        std::log((weight / shares[level] + usual) / (class_weights[c] + usual)));
+                }
+            }
+        }
+    }
+
     /// `[output][bin]`, or null for a feature that has no effect.
     [[nodiscard]] const float* weights(std::size_t index) const {
         return is_used_[index] ? solvers_[index].weights.data() : nullptr;
     }
 
-    /// For all the sample's rows.
-    [[nodiscard]] Grid logits() const {
-        const std::size_t rows = study_.features.rows();
-        if (rows == truth_.rows) return logits_;
-        Grid all(truth_.outputs(), rows);
-        for (std::size_t output = 0; output < all.lines(); ++output)
-            std::fill_n(all[output], rows, biases[output]);
-        for (std::size_t i = 0; i < solvers_.size(); ++i) {
-            if (is_used_[i]) add(i, weights(i), all);
-        }
-        return all;
+    /// Of some of the sample's rows.
+    [[nodiscard]] Grid logits(RowSpan rows) const {
+        if (has_all_rows_) return columns_of(logits_, rows);
+        Grid found(truth_.outputs(), rows.count);
+        study_.for_each_block(rows, ReadPlan::bin, [&](std::size_t first, const auto& block) {
+            for (std::size_t output = 0; output < found.lines(); ++output)
+                std::fill_n(found[output] + first, block.rows(), biases[output]);
+            for (std::size_t i = 0; i < solvers_.size(); ++i) {
+                if (is_used_[i]) add(i, block.bins(i), weights(i), {first, block.rows()}, found);
+            }
+        });
+        return found;
     }
 
     std::vector<float> biases;
 
 private:
-    void add(std::size_t index, const float* by_bin, Grid& logits) const {
-        const std::size_t bins = study_.encoder.features[index].bin_count();
+    /// Adds a feature's weights to a run of the logits, whose rows have these bins.
+    void add(std::size_t index, const Bin* bins, const float* by_bin, RowSpan run,
+             Grid& logits) const {
+        const std::size_t count = study_.encoder.features[index].bin_count();
         for (std::size_t output = 0; output < logits.lines(); ++output) {
-            encoding_kernels().add_effects(study_.features.bins(index), logits.length(),
-                                           by_bin + output * bins, bins, 1, logits[output]);
+            encoding_kernels().add_effects(bins, run.count, by_bin + output * count, count, 1,
+                                           logits[output] + run.first);
         }
     }
 
@@ -208,7 +242,7 @@ private:
         std::vector<float> shifts(truth_.outputs());
         for (std::size_t output = 0; output < shifts.size(); ++output) {
             Moments* own = &sums_[output * bins];
-            sum_by_bin(study_.features.bins(index), derivatives, output, truth_.rows, own);
+            sum_by_bin(study_.bins(index), derivatives, output, truth_.rows, own);
             // The bias takes what all bins share, since it has no penalty.
             Moments all = {0, 1};
             for (std::size_t bin = 0; bin < bins; ++bin)
@@ -222,11 +256,12 @@ private:
         is_used_[index] = !may_drop || solver.evidence > static_cast<double>(shifts.size());
         for (std::size_t i = 0; i < changes_.size(); ++i)
             changes_[i] += shifts[i / bins] - (is_used_[index] ? 0 : solver.weights[i]);
-        add(index, changes_.data(), logits_);
+        add(index, study_.bins(index), changes_.data(), {0, truth_.rows}, logits_);
     }
 
     const ColumnStudy& study_;
     Truth truth_;
+    bool has_all_rows_;
     Grid logits_;
     std::vector<EffectSolver> solvers_;
     std::vector<bool> is_used_;

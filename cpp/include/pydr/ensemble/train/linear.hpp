@@ -13,42 +13,64 @@
 namespace pydr::detail {
 
 /// The z-scores of the numbers that vary, and then a constant.
-struct LinearInputs {
-    LinearInputs(const ColumnStudy& study, const Sample& sample) {
+class LinearInputs {
+public:
+    explicit LinearInputs(const ColumnStudy& study) : study_(study) {
         for (const NumberStudy& number : study.numbers) {
-            if (number.varies && !number.is_constant) sources.push_back(number.straight);
-        }
-        values = Grid(sources.size() + 1, sample.size());
-        encoding_kernels().write_floats(study.features.job(sources, values.stride()),
-                                        values.data());
-        for (std::size_t i = 0; i < sources.size(); ++i)
-            std::fill(values[i] + sample.size(), values[i + 1], 0.0F);
-        std::fill_n(values[sources.size()], sample.size(), 1.0F);
-        for (std::size_t i = 0; i < sources.size(); ++i) {
-            const double* numbers = study.features.numbers(sources[i].feature);
-            const auto usual = std::count(numbers, numbers + sample.size(),
-                                          study.numbers[sources[i].feature].median);
-            const auto [least, most] = std::minmax_element(values[i], values[i] + sample.size());
-            const bool is_mostly_one_value = 2 * static_cast<std::size_t>(usual) >= sample.size();
-            least_variances.push_back(is_mostly_one_value ? (*most - *least) * (*most - *least) / 16
-                                                          : 0);
+            if (!number.varies || number.is_constant) continue;
+            sources.push_back(number.straight);
+            least_variances.push_back(number.least_variance);
         }
     }
 
+    /// With the constant.
+    [[nodiscard]] std::size_t count() const { return sources.size() + 1; }
+
+    /// Calls `visit(first, values)` for blocks of some of the sample's rows, as `[input][row]`.
+    template <class Visit>
+    void for_each_block(RowSpan rows, const Visit& visit) const {
+        Grid values;
+        study_.for_each_block(rows, ReadPlan::number, [&](std::size_t first, const auto& block) {
+            if (values.length() != block.rows()) values = Grid(count(), block.rows());
+            write(block, values, 0);
+            visit(first, values);
+        });
+    }
+
+    /// `[input][row]`.
     [[nodiscard]] Grid of_rows(RowSpan rows) const {
-        Grid some(values.lines(), rows.count);
-        for (std::size_t input = 0; input < values.lines(); ++input) {
-            for (std::size_t i = 0; i < rows.count; ++i) some[input][i] = values[input][rows[i]];
-        }
-        return some;
+        Grid values(count(), rows.count);
+        study_.for_each_block(rows, ReadPlan::number, [&](std::size_t first, const auto& block) {
+            write(block, values, first);
+        });
+        return values;
+    }
+
+    /// What weights of `[output][input]` give some of the sample's rows.
+    [[nodiscard]] Grid logits(const Grid& weights, RowSpan rows) const {
+        Grid all(weights.lines(), rows.count);
+        for_each_block(rows, [&](std::size_t first, const Grid& values) {
+            Grid some(weights.lines(), values.length());
+            add_product(weights, values, some);
+            for (std::size_t output = 0; output < all.lines(); ++output)
+                std::copy_n(some[output], some.length(), all[output] + first);
+        });
+        return all;
     }
 
     std::vector<Source> sources;
-    /// A column that is mostly one value hardly varies within the classes that have only that, yet
-    /// one odd cell must not rule those out.
     std::vector<float> least_variances;
-    /// `[input][row]`.
-    Grid values;
+
+private:
+    void write(const FeatureBlock& block, Grid& values, std::size_t first) const {
+        const std::size_t end = first + block.rows();
+        encoding_kernels().write_floats(block.job(sources, values.stride()), values.data() + first);
+        for (std::size_t i = 0; i < sources.size(); ++i)
+            std::fill(values[i] + end, values[i] + round_up(end, group_rows), 0.0F);
+        std::fill_n(values[sources.size()] + first, block.rows(), 1.0F);
+    }
+
+    const ColumnStudy& study_;
 };
 
 /// Logistic regression for each judged fold and for all rows, with the penalty that the folds like.
@@ -57,8 +79,7 @@ public:
     /// `design` has the sample's first `rows`.
     LogisticFit(const Design& design, const Sample& sample, std::size_t rows,
                 const Execution& execution)
-        : design_(design), sample_(sample), rows_(rows), execution_(execution),
-          weights(sample.judged) {
+        : weights(sample.judged), sample_(sample), rows_(rows), execution_(execution) {
         std::vector<Truth> learnt;
         std::vector<Logistic> solvers;
         Grid start(sample.outputs(), design.inputs());
@@ -90,54 +111,71 @@ public:
         }
     }
 
-    /// Of all rows.
-    [[nodiscard]] Grid final_weights() const {
+    [[nodiscard]] std::size_t rows() const { return rows_; }
+
+    /// Of all those rows, for a design like the first.
+    [[nodiscard]] Grid final_weights(const Design& design) const {
         const Truth all = sample_.without(Sample::no_fold, rows_);
-        Logistic solver(design_, all, weights.data());
+        Logistic solver(design, all, weights.data());
         solver.solve(penalty_, most_steps, execution_, tolerance);
         return std::move(solver.weights);
     }
+
+    /// For each judged fold, `[output][input]`.
+    std::vector<Grid> weights;
 
 private:
     static constexpr double first_penalty = 128;
     static constexpr std::size_t most_steps = 25;
     static constexpr double tolerance = 1e-3;
 
-    const Design& design_;
     const Sample& sample_;
     std::size_t rows_;
     const Execution& execution_;
     double penalty_ = first_penalty;
-
-public:
-    /// For each judged fold, `[output][input]`.
-    std::vector<Grid> weights;
 };
+
+/// Each class's mean, as `[input][class]`.
+inline Grid class_means(const LinearInputs& inputs, const Truth& truth) {
+    const std::size_t count = inputs.sources.size();
+    std::vector<double> sums(truth.classes * count);
+    inputs.for_each_block({0, truth.rows}, [&](std::size_t first, const Grid& values) {
+        for (std::size_t row = 0; row < values.length(); ++row) {
+            double* own = &sums[truth.class_of_row[first + row] * count];
+            const float weight = truth.weights[first + row];
+            for (std::size_t input = 0; input < count; ++input)
+                own[input] += weight * values[input][row];
+        }
+    });
+    const auto class_weights = truth.class_weights();
+    Grid means(count, truth.classes);
+    for (std::size_t input = 0; input < count; ++input) {
+        for (std::size_t c = 0; c < truth.classes; ++c)
+            means[input][c] =
+                static_cast<float>(sums[c * count + input] / (class_weights[c] + 1e-9));
+    }
+    return means;
+}
 
 /// The weights that are right for normal classes with one covariance. They need no search, so they
 /// serve few rows, columns that nearly repeat each other, and thousands of classes.
 inline Grid discriminant_weights(const LinearInputs& inputs, const Truth& truth) {
     const std::size_t count = inputs.sources.size();
     const auto class_weights = truth.class_weights();
-    Grid means(count, truth.classes);
-    for (std::size_t input = 0; input < count; ++input) {
-        std::vector<double> sums(truth.classes);
-        for (std::size_t row = 0; row < truth.rows; ++row)
-            sums[truth.class_of_row[row]] += truth.weights[row] * inputs.values[input][row];
-        for (std::size_t c = 0; c < truth.classes; ++c)
-            means[input][c] = static_cast<float>(sums[c] / (class_weights[c] + 1e-9));
-    }
+    const Grid means = class_means(inputs, truth);
     const std::size_t rows = std::min(truth.rows, std::max<std::size_t>(8192, 20 * count));
     Grid spread(count, rows);
     double total = 0;
-    for (std::size_t row = 0; row < rows; ++row) {
-        const std::size_t c = truth.class_of_row[row];
-        total +=
-            truth.weights[row] * std::max(0.0, 1 - truth.weights[row] / (class_weights[c] + 1e-9));
-        const float root = std::sqrt(truth.weights[row]);
-        for (std::size_t input = 0; input < count; ++input)
-            spread[input][row] = root * (inputs.values[input][row] - means[input][c]);
-    }
+    inputs.for_each_block({0, rows}, [&](std::size_t first, const Grid& values) {
+        for (std::size_t row = first; row < first + values.length(); ++row) {
+            const std::size_t c = truth.class_of_row[row];
+            const float weight = truth.weights[row];
+            total += weight * std::max(0.0, 1 - weight / (class_weights[c] + 1e-9));
+            const float root = std::sqrt(weight);
+            for (std::size_t input = 0; input < count; ++input)
+                spread[input][row] = root * (values[input][row - first] - means[input][c]);
+        }
+    });
     Grid products(count, count);
     add_product(spread, spread.transposed(), products);
     total += 1;

@@ -10,6 +10,7 @@
 
 #include "../../detail/random.hpp"
 #include "../encode/feature_block.hpp"
+#include "../study/scaling.hpp"
 #include "entry_bag.hpp"
 
 namespace pydr::detail {
@@ -50,11 +51,7 @@ struct Frame {
         made.feature = static_cast<std::uint32_t>(feature);
         made.centre = centre;
         made.unit = 1 / deviation;
-        made.pieces = 1;
-        made.knots[0] = -(made.knots[1] = straight_reach);
-        made.slopes[0] = value_unit;
-        made.lowest = static_cast<Value>(-straight_reach * value_unit);
-        return made;
+        return z_score_source(made, 0, 1, straight_reach);
     }
 
     /// The z-score where it is above 0, less the mean of that in a normal distribution.
