@@ -255,6 +255,9 @@ inline constexpr double step_for_sparse_news = 1;
 /// The rule seems to have changed once the loss is half again its usual, and this much more.
 inline constexpr double loss_that_shows_change = 0.2;
 inline constexpr std::uint32_t rows_that_confirm_change = 128;
+/// A steady level's curvature starts this much larger, and stops at the second, to follow a drift.
+inline constexpr float ridge_of_effects = 4;
+inline constexpr float memory_of_an_effect = 1000;
 /// AdaGrad's rates for the update terms.
 inline constexpr double effect_rate = 0.5;
 inline constexpr double sparse_rate = 0.5;
@@ -346,6 +349,10 @@ inline constexpr std::size_t classes_for_prototypes = 8;
 /// rows.
 inline constexpr std::size_t rows_to_fit_a_stream = 5000;
 
+/// A young stream is fitted again on at least so many rows, and this many times those of its last
+/// fit.
+inline constexpr std::uint64_t least_rows_to_fit_again = 500;
+inline constexpr std::uint32_t growth_between_fits = 4;
 /// A stream is not fitted again once it has been on so many rows, or on rows of so many bytes.
 inline constexpr std::uint64_t settled_stream_rows = 25'000;
 inline constexpr std::uint64_t settled_fit_rows = 1000;

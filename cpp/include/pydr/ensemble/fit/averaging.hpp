@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "../train/rounding.hpp"
-#include "../update/term_updates.hpp"
+#include "../update/update_terms.hpp"
 
 namespace pydr::detail {
 

@@ -46,7 +46,7 @@ inline void learn_rows(EnsembleState& state, const LabelledBatch& batch, RowSpan
         cover_levels(state);
         chunk.read(batch, part);
         chunk.prepare();
-        chunk.learn(model.views_vote ? pace * state.learner->step : 0, pace, state.total_rows,
+        chunk.learn(model.views_vote ? pace * state.learner->step : 0, {pace}, state.total_rows,
                     random);
         // A class that the sample had little of needs its summary too.
         for (std::size_t row = 0; round.is_first_sight && row < part.count; ++row) {

@@ -28,7 +28,8 @@ inline bool is_in_some_order(const Targets& targets) {
 /// Whether a fit of so many rows would know more than the stream does.
 inline bool is_worth_a_fit(const EnsembleState& state, std::size_t rows, std::uint64_t all_rows) {
     const std::uint64_t searched = state.learner->searched_rows;
-    return rows >= std::max<std::uint64_t>(500, 4 * searched) &&
+    return rows >= std::max(settings::least_rows_to_fit_again,
+                            settings::growth_between_fits * searched) &&
            (2 * rows >= all_rows ||
             (rows >= settings::settled_stream_rows && 8 * rows >= all_rows));
 }

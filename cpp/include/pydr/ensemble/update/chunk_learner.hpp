@@ -17,7 +17,7 @@
 #include "mixed_entries.hpp"
 #include "review_notes.hpp"
 #include "row_descent.hpp"
-#include "term_updates.hpp"
+#include "term_descent.hpp"
 
 namespace pydr::detail {
 
@@ -34,7 +34,7 @@ public:
           values_(model_.sources.size(), capacity), offsets_(capacity * classes_),
           logits_(capacity * classes_), residuals_(capacity * model_.updates.width()),
           shares_(classes_), order_(capacity), row_descent_(model_, state.learner->weights),
-          notes_(state.learner->review, classes_), update_terms_(state), shape_(shape_of(state)) {
+          notes_(state.learner->review, classes_), term_descent_(state), shape_(shape_of(state)) {
         if (capacity == 1) return;
         descent_.emplace(model_.views, state.learner->weights,
                          Examples{values_, truth, offsets_.data(), classes_}, capacity, rows,
@@ -150,8 +150,8 @@ public:
         return shares_[truth.class_of_row[row]];
     }
 
-    /// `pace` scales the steps of the update terms.
-    void learn(double step, double pace, std::uint64_t rows_seen, Random& random) {
+    /// `step` is the large views'.
+    void learn(double step, TermPace pace, std::uint64_t rows_seen, Random& random) {
         learn_views(step, rows_seen, random);
         const std::size_t width = model_.updates.width();
         for (std::size_t row = 0; row < features.rows(); ++row) {
@@ -161,7 +161,7 @@ public:
                     truth.weights[row] *
                     static_cast<float>((slot == truth.class_of_row[row] ? 1 : 0) - shares_[slot]);
         }
-        update_terms_(entry_table(), entry_rows(), features, updates_, residuals_.data(), pace);
+        term_descent_(entry_table(), entry_rows(), features, updates_, residuals_.data(), pace);
     }
 
     /// After `learn`, lets the predictor's two factors follow a row, which was scored before it was
@@ -338,7 +338,7 @@ private:
     /// None if chunks have one row.
     std::optional<Descent> descent_;
     ReviewNotes notes_;
-    TermUpdater update_terms_;
+    TermDescent term_descent_;
     Shape shape_;
     bool needs_rounding_ = false;
 };

@@ -74,17 +74,19 @@ struct LearningState {
     }
 
     /// A stream has no end at which the step could fall to nothing, so it takes half of the
-    /// search's. The caution that a small first batch called for fades as rows come.
+    /// search's. The caution that a search called for fades once its rows are far outgrown.
     [[nodiscard]] double steady_step(std::uint64_t total_rows) const {
-        const double earned =
-            std::min(settings::most_earned_step,
-                     settings::step_earned_by_a_row * std::sqrt(static_cast<double>(total_rows)));
+        const auto rows = static_cast<double>(total_rows + 1);
+        const double outgrown =
+            1 - settings::growth_between_fits * static_cast<double>(designed_rows) / rows;
+        const double earned = outgrown * std::min(settings::most_earned_step,
+                                                  settings::step_earned_by_a_row * std::sqrt(rows));
         // A few rows more must not move a model that many have shaped.
         const double caution = is_stream || renewals > 0
                                    ? 1
                                    : std::clamp(2 * std::sqrt(share_of_updates(total_rows)),
                                                 settings::least_caution, 1.0);
-        return std::max(caution * step / 2, lives_on_updates(total_rows) ? earned : 0);
+        return std::max(caution * step / 2, earned);
     }
 
     [[nodiscard]] bool has_copies() const { return copies > 1.05; }

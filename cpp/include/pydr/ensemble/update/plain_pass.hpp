@@ -52,7 +52,8 @@ inline void learn_stretch(BatchUpdate& update, ChunkLearner& chunk, RowSpan stre
             if (rows_until_review <= settings::rows_to_review) chunk.note_for_review(update.random);
             rows_until_review -= static_cast<std::uint32_t>(rows.count);
         }
-        chunk.learn(update.step(), 1, update.state.total_rows, update.random);
+        chunk.learn(update.step(), {1, !pace.seems_changed()}, update.state.total_rows,
+                    update.random);
         if (update.rows.count == 1)
             pace.note_residuals(chunk.residuals(0), chunk.truth.weights[0], update.model.classes());
         for (std::size_t row = 0; row < std::min(rows.count, settings::calibrating_rows); ++row)

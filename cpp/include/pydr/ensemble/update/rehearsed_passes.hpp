@@ -56,7 +56,7 @@ inline void learn_with_rehearsal(BatchUpdate& update) {
                                     : pace_for_surprise(update.learner, chunk, rows.count);
             const double step =
                 pace < 1 ? pace * update.step() : std::max(update.step(), rehearsal.least_step);
-            chunk.learn(step, pace, state.total_rows, random);
+            chunk.learn(step, {pace}, state.total_rows, random);
             if (pass > 0) continue;
             if (update.learner.is_stream && !has_fitted_terms(update.model)) chunk.refit_share();
             update.count(rows);

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "../train/rounding.hpp"
-#include "term_updates.hpp"
+#include "update_terms.hpp"
 #include "view_supply.hpp"
 
 namespace pydr::detail {

@@ -58,7 +58,7 @@ inline void relearn_summaries(BatchUpdate& update) {
         for (std::size_t i = 0; i < together; ++i)
             chunk.add_drawn_row(classes.draw(update.random), update.random);
         chunk.prepare();
-        chunk.learn(update.step(), 1, first, update.random);
+        chunk.learn(update.step(), {}, first, update.random);
         chunk.refit_share();
     }
 }
