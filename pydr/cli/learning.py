@@ -121,7 +121,8 @@ def _partial_fit(model: Model, chunk: Chunk, classes: NDArray[Any], report: Repo
     if model.method in DR_METHODS:
         model.core.partial_fit(*arguments[:2], model.threads)
     else:
-        model.core.partial_fit(*arguments, model.threads, report)
+        class_weights = model.core.options().class_weights
+        model.core.partial_fit(*arguments, class_weights, model.threads, report)
     report(1)
 
 

@@ -233,7 +233,10 @@ inline std::size_t trial_rows(std::size_t lookups, std::size_t classes) {
 
 /// Their share of the steps that the search chose.
 inline constexpr double pace_of_rounds = 0.5;
-inline constexpr double step_of_a_blank_stream = 6;
+/// Each of many classes has fewer rows to learn from, and must take longer steps.
+inline double step_of_a_blank_stream(std::size_t classes) {
+    return std::clamp(1.5 * static_cast<double>(classes), 6.0, 40.0);
+}
 /// A long stream's step is at least this times the root of its rows, up to the second.
 inline constexpr double step_earned_by_a_row = 1.0 / 30;
 inline constexpr double most_earned_step = 10;
@@ -316,7 +319,7 @@ inline constexpr double memory_of_line_slopes = 0.1;
 inline constexpr double memory_of_interactions = 0.8;
 /// How far each noted row moves the parts' mean logits.
 inline constexpr float rate_of_part_means = 0.1F;
-inline constexpr double ridge_of_parts = 12;
+inline constexpr double ridge_of_parts = 20;
 /// The lines' ridge starts larger, by the second for each line, and that part fades with the rows.
 inline constexpr double ridge_of_lines = 0.2;
 inline constexpr double first_ridge_of_a_line = 30;

@@ -153,7 +153,6 @@ inline void start_blank(EnsembleState& state, const LabelledBatch& batch, Random
     LearningState& learner =
         state.learner.emplace(new_learner(model, study.numbers, batch.mean_weight));
     learner.is_stream = true;
-    learner.step = settings::step_of_a_blank_stream;
     learn_update({state, batch, random, execution});
 }
 

@@ -41,6 +41,7 @@ inline void draw_views_afresh(BatchUpdate& update) {
         settings::large_views({options.views, options.view_size}, settings::stream_rows,
                               update.model.encoder.features.size(), classes, true);
     Renewal(update.state, update.batch, update.random).draw_all_views(count, size);
+    learner.step = settings::step_of_a_blank_stream(seen);
     learner.searched_rows = 0;
     learner.designed_rows = update.state.total_rows + update.rows.count;
     learner.designed_classes = static_cast<std::uint32_t>(seen);
