@@ -14,6 +14,7 @@ from bench.measure import (
     ensemble,
     inputs,
     operations,
+    outgrowing,
     own,
     preparation,
     signals,
@@ -28,13 +29,14 @@ from bench.peers import today
 
 GROUPS = (
     *(preparation, ensemble, tables, boosting, streams, signals, thesis, curves, dr, cluster),
-    *(space, timegrid, inputs, operations, variants, commands, deploying),
+    *(space, timegrid, inputs, operations, variants, commands, deploying, outgrowing),
 )
 OWN_TABLE_GROUPS = (thesis, own)
 #: Cases run in the order of the first pattern that they match, so that a run which is stopped early
 #: has what matters most. Untimed ones stand together, the longest first, to keep the cores busy.
 ORDER = (
-    *("prepare", "driver", "ensemble/digits/quality", "mixed/*/quality", "tables/*/quality"),
+    *("prepare", "driver", "ensemble/digits/quality", "outgrowing"),
+    *("mixed/*/quality", "tables/*/quality"),
     *("streams", "tables/*/speed", "mixed/*/speed", "ensemble/digits/speed", "signals/sets"),
     *("thesis", "curves", "deploying/f*", "series", "space", "ensemble/memory", "dr/memory"),
     *("dr", "time", "stages", "inputs", "csv", "deploying", "operations/*/batch"),

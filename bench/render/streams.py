@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bench import units
+from bench.measure.outgrowing import BATCH, FIT, KEPT, ROWS, SAVED
 from bench.peers.online import FOREST, OURS, WABBIT
 from bench.render.blocks import MISSING, Block, Table, text
 from bench.results import Results
@@ -30,3 +31,16 @@ def blocks(results: Results) -> Iterator[Block]:
         for cell in results.under("streams").values()
     ]
     yield Table("", ["Stream", "Rows", "Accuracy", *METHODS[1:], "Time a row", *METHODS[1:]], rows)
+    yield (
+        f"Below, a stream begins with one row and goes on in batches of {BATCH}, to {ROWS:,} "
+        "shuffled rows. Accuracy is on the test rows."
+    )
+    yield Table(
+        "",
+        ["Set", "`fit`", "Stream, kept in memory", "Saved and loaded after every batch"],
+        [
+            [text(cell["set"])]
+            + [units.seeded(Seeded(cell["accuracy"][way])) for way in (FIT, KEPT, SAVED)]
+            for cell in results.under("outgrowing").values()
+        ],
+    )

@@ -4,6 +4,7 @@ from statistics import fmean, geometric_mean
 
 from bench import comparison, units
 from bench.comparison import CATBOOST, MIXED, NUMERIC, TWO_CLASS, over_sets, standings
+from bench.measure.outgrowing import FIT, KEPT, SAVED
 from bench.peers.online import FOREST, OURS, WABBIT
 from bench.peers.recorded import FIRST_RELEASE
 from bench.results import Results
@@ -49,6 +50,18 @@ def _speed_up(group: str, compared: str, ours: str = "Ensemble") -> Reader:
             raise KeyError(cases)
         span = f"{units.times(min(ratios))} to {units.times(max(ratios))}"
         return geometric_mean(ratios), f"{len(ratios)} tables, {span}"
+
+    return read
+
+
+def _worst_lag(way: str) -> Reader:
+    def read(results: Results, cases: str) -> Reading:
+        def lag(accuracy: dict[str, list[float]]) -> Seeded:
+            return Seeded(
+                [100 * (a - b) for a, b in zip(accuracy[FIT], accuracy[way], strict=True)]
+            )
+
+        return max((lag(cell["accuracy"]), cell["set"]) for cell in results.every(cases))
 
     return read
 
@@ -151,6 +164,11 @@ TARGETS = {
             Target(f"{name}: a row, speed-up over the faster peer",
                    f"streams/{name}", versus(OURS, FOREST, WABBIT), "≥", 2),
         )
+    ] + [
+        Target("From one row: points of accuracy below `fit`, at worst",
+               "outgrowing", _worst_lag(KEPT), "≤", 1, False),
+        Target("The same, saved and loaded after every batch",
+               "outgrowing", _worst_lag(SAVED), "≤", 1, False),
     ],
 }
 # fmt: on

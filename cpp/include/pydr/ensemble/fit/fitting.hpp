@@ -160,7 +160,9 @@ inline void start_blank(EnsembleState& state, const LabelledBatch& batch, Random
 inline void fit(EnsembleState& state, const Table& table, const Targets& targets,
                 const double* row_weights, bool is_stream, const Execution& execution) {
     Random random(state.options.seed);
+    poll(execution);
     LabelledBatch batch = first_batch(state, table, targets, row_weights, random);
+    poll(execution);
     if (is_stream && !is_fair(batch)) return start_blank(state, batch, random, execution);
     RowList& order = batch.order;
     count_rows(state, batch, span_of(order));
