@@ -118,3 +118,11 @@ def test_bad_sparse_input_is_named(model):
         ensemble(categorical_features=[0]).fit(X, y)
     with pytest.raises(ValueError, match="limit"):
         ensemble().fit(*counts(30, 1, width=2**33))
+
+
+def test_a_table_too_large_for_its_lines_is_refused():
+    rows = 40_000
+    words = np.random.default_rng(0).integers(2000, size=5 * rows)
+    table = sparse.csr_array((np.ones(5 * rows), words, 5 * np.arange(rows + 1)))
+    with pytest.raises(MemoryError, match="Merge rare classes"):
+        DREnsembleClassifier().fit(table, np.arange(rows) % 5000)

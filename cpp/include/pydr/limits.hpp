@@ -22,6 +22,8 @@ inline constexpr std::size_t max_views = 4'096;
 inline constexpr std::size_t max_view_size = 16;
 /// Views, times 2^view_size, times classes. A weight takes five bytes or more.
 inline constexpr std::uint64_t max_ensemble_weights = std::uint64_t{1} << 31;
+/// The classes of a sparse table, times the columns or the rows of its sample.
+inline constexpr std::size_t max_sparse_weights = std::size_t{1} << 27;
 
 /// A view has five channels, and a series model cuts the positions into up to five segments.
 inline constexpr std::size_t min_series_length = 6;

@@ -219,12 +219,20 @@ private:
         }
     }
 
+    /// Without its lines, a sparse table would be judged by a few of its columns alone.
+    void check_sparse_size(std::size_t columns, std::size_t rows) const {
+        if (std::max(columns, rows) * sample_.outputs() <= max_sparse_weights) return;
+        fail<TooLarge>("Found ", sample_.classes(), " classes in a sparse sample of ", rows,
+                       " rows that use ", columns,
+                       " columns. The classes times the larger of those is past the limit of ",
+                       max_sparse_weights, ". Merge rare classes, or use fewer columns.");
+    }
+
     void fit_logistic() {
         std::size_t rows = sample_.size();
         if (sample_.table.sparse() != nullptr && study_.numbers.size() < sample_.table.features()) {
             sparse_.emplace(sample_);
-            if (std::max(sparse_->inputs(), rows) * sample_.outputs() > std::size_t{1} << 27)
-                return;
+            check_sparse_size(sparse_->inputs() - 1, rows);
             logistic_.emplace(*sparse_, sample_, rows, execution_);
         } else {
             const std::size_t weights = inputs_.count() * sample_.outputs();
