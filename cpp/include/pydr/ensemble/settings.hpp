@@ -247,6 +247,15 @@ inline constexpr double step_after_a_change = 20;
 inline constexpr std::size_t rows_learnt_singly = 8;
 /// So many of a chunk's rows calibrate as well as all.
 inline constexpr std::size_t calibrating_rows = 64;
+/// Each of those rows moves the fitted terms' share and the inverse temperature by Newton's step,
+/// against a curvature that starts at the first and fades by the last.
+inline constexpr double first_evidence_of_share = 30;
+inline constexpr double first_evidence_of_temperature = 100;
+inline constexpr double most_change_of_share = 0.01;
+inline constexpr double most_change_of_temperature = 0.05;
+inline constexpr double sharpest_temperature = 1.25;
+inline constexpr double memory_of_evidence = 0.9995;
+inline constexpr double most_loss_of_a_row = 5;
 /// About so many rows are explained for the importances, each time that a stream grows e-fold.
 inline constexpr std::uint64_t explained_rows_of_a_stream = 32;
 /// A batch's rows times its step, over the root of the rows seen, is at most this.
@@ -282,8 +291,8 @@ inline constexpr double share_of_real_entries = 0.05;
 /// weights that they are soon learnt by heart.
 inline constexpr std::size_t passes_for_a_class = 6;
 inline constexpr std::size_t passes_for_a_sparse_class = 4;
-/// Passes learn a new class's real rows by heart, and its other rows then score lower. So up to
-/// this much of the logit that its large share of the mix earns it is left with it.
+/// Passes learn a new class's real rows by heart, so its other rows score lower. To make up for
+/// that, it keeps up to this much of the logit that it owes to its large share of the mix.
 inline constexpr double credit_for_a_new_class = 2;
 /// Of an equal share.
 inline constexpr double least_share_of_new_class = 0.2;
@@ -320,6 +329,7 @@ inline constexpr double memory_of_interactions = 0.8;
 /// How far each noted row moves the parts' mean logits.
 inline constexpr float rate_of_part_means = 0.1F;
 inline constexpr double ridge_of_parts = 20;
+inline constexpr double most_factor_of_a_part = 2;
 /// The lines' ridge starts larger, by the second for each line, and that part fades with the rows.
 inline constexpr double ridge_of_lines = 0.2;
 inline constexpr double first_ridge_of_a_line = 30;

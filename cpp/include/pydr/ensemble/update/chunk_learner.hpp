@@ -172,12 +172,14 @@ public:
         double& factor = model_.inverse_temperature;
         find_shares(row, factor);
         const double change = newton_step(
-            row, learner.temperature_evidence, 100 / (factor * factor),
+            row, learner.temperature_evidence,
+            settings::first_evidence_of_temperature / (factor * factor),
             [&](std::size_t slot) { return logits_[row * classes_ + slot] - biases_[slot]; });
+        const double most = settings::most_change_of_temperature * factor;
         // Rows that come a second time look easier than they are, so they must not sharpen it far.
-        factor = std::clamp(factor + std::clamp(change, -0.05 * factor, 0.05 * factor),
-                            1 / max_factor, std::max(factor, 1.25));
-        return std::min(-std::log(shares_[truth.class_of_row[row]]), 5.0);
+        factor = std::clamp(factor + std::clamp(change, -most, most), 1 / max_factor,
+                            std::max(factor, settings::sharpest_temperature));
+        return std::min(-std::log(shares_[truth.class_of_row[row]]), settings::most_loss_of_a_row);
     }
 
     /// The same for the share of the fitted terms alone, on a sample of the chunk.
@@ -216,10 +218,12 @@ private:
 
     void refit_share(std::size_t row) {
         if (model_.fitted.outputs == 0) return;
+        constexpr double most = settings::most_change_of_share;
         find_shares(row);
-        const double change = newton_step(row, state_.learner->share_evidence, 30,
-                                          [&](std::size_t slot) { return fitted(row, slot); });
-        model_.fitted_share = std::clamp(model_.fitted_share + std::clamp(change, -0.01, 0.01),
+        const double change =
+            newton_step(row, state_.learner->share_evidence, settings::first_evidence_of_share,
+                        [&](std::size_t slot) { return fitted(row, slot); });
+        model_.fitted_share = std::clamp(model_.fitted_share + std::clamp(change, -most, most),
                                          -max_factor, max_factor);
     }
 
@@ -284,7 +288,7 @@ private:
         });
     }
 
-    /// They are roughly the row's probabilities, at this inverse temperature.
+    /// Sets `shares_` to about the row's probabilities, at this inverse temperature.
     void find_shares(std::size_t row, double factor = 1) {
         double top = -HUGE_VAL;
         for (std::size_t slot = 0; slot < classes_; ++slot) {
@@ -310,7 +314,8 @@ private:
             mean += shares_[slot] * gap;
             squares += shares_[slot] * gap * gap;
         }
-        evidence = evidence * 0.9995 + truth.weights[row] * std::max(0.0, squares - mean * mean);
+        evidence = evidence * settings::memory_of_evidence +
+                   truth.weights[row] * std::max(0.0, squares - mean * mean);
         return -truth.weights[row] * mean / (evidence + least_evidence);
     }
 

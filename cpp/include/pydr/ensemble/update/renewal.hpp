@@ -11,7 +11,8 @@
 
 #include "../train/labelled_batch.hpp"
 #include "../train/rounding.hpp"
-#include "review.hpp"
+#include "update_terms.hpp"
+#include "view_turnover.hpp"
 
 namespace pydr::detail {
 
@@ -145,7 +146,7 @@ private:
         ViewSupply supply(state_, read(std::min(batch_.order.size(), most_watched_rows), 0),
                           std::move(odds), size, random_);
         if (learner_.review.is_open()) {
-            Review(state_, random_)
+            ViewTurnover(state_, random_)
                 .renew(supply, static_cast<double>(stale.size()) / static_cast<double>(features));
             ++learner_.renewals;
             return;

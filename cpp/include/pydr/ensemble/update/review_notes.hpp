@@ -62,7 +62,8 @@ private:
             return slot == own || shares[slot] > settings::least_noted_residual / 16;
         };
         std::fill(expected_.begin(), expected_.end(), 0.0F);
-        double total = 0;
+        // Among thousands of classes, none need have much of the probability.
+        double total = 1e-9;
         for (std::size_t slot = 0; slot < residuals_.size(); ++slot)
             total += matters(slot) ? shares[slot] : 0;
         for (std::size_t slot = 0; slot < residuals_.size(); ++slot) {
