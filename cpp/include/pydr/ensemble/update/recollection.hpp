@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
@@ -28,6 +29,7 @@ inline double number_at(const Source& source, double value) {
 inline void recollect(EnsembleState& state, const Table& fresh, RowSpan rows, Random& random) {
     const Predictor& model = state.predictor;
     const std::size_t features = model.encoder.features.size();
+    assert(features > 0);
     FeatureBlock real(model.encoder, rows.count);
     real.read(fresh, rows, ReadPlan::all(model.encoder, ReadPlan::number));
     std::vector<const Source*> curves(features);
